@@ -9,6 +9,7 @@ import click
 
 from klondike_odds.cli._options import COUNT
 from klondike_odds.cli._output import percent, percent_range
+from klondike_odds.cli._streams import say
 from klondike_odds.game.moves import Move
 from klondike_odds.game.position import Position
 from klondike_odds.game.scoring import vegas_return
@@ -42,7 +43,7 @@ _CARD = re.compile(r"<\w\w>|\?\?|\b[2-9ATJQK][CDHS]\b")
 
 def echo_cards(text: str) -> None:
     """Print text with red cards red and face-down ones dim. A pipe or NO_COLOR gets it plain."""
-    click.echo(text if os.environ.get("NO_COLOR") else _CARD.sub(_painted, text))
+    say(text if os.environ.get("NO_COLOR") else _CARD.sub(_painted, text))
 
 
 def _painted(card: re.Match[str]) -> str:

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 
 import click
 
-from klondike_odds.cli._streams import tell
+from klondike_odds.cli._streams import say, tell
 from klondike_odds.formats.cells import as_text, printable, rough_duration
 from klondike_odds.formats.cells import percent as percent
 from klondike_odds.formats.cells import percent_range as percent_range
@@ -26,7 +26,7 @@ _UNBOUNDED_WIDTH = 10_000
 
 
 def print_json(result: object) -> None:
-    click.echo(json.dumps(result, indent=2, allow_nan=False))
+    say(json.dumps(result, indent=2, allow_nan=False))
 
 
 def print_csv(rows: Iterable[Row], columns: Sequence[str] | None = None) -> None:
@@ -70,31 +70,26 @@ def print_table(
 def print_notes(*notes: str) -> None:
     """Print sentences after a table, each on a line of its own."""
     if not current_markup():
-        click.echo()
+        say()
     print_passages(notes)
 
 
 def print_passages(passages: Iterable[Passage]) -> None:
     """Print titles, tables and sentences: for a terminal, or as --format asked."""
     if markup := current_markup():
-        _say(markup(passages))
+        say(markup(passages))
         return
     before: Passage | None = None
     for passage in passages:
         if before is not None and not (isinstance(before, str) and isinstance(passage, str)):
-            click.echo()
+            say()
         before = passage
         if isinstance(passage, TextTable):
             _print_aligned(passage)
         elif isinstance(passage, Title):
-            _say(printable(passage.text), bold=True)
+            say(printable(passage.text), bold=True)
         else:
-            _say(printable(passage))
-
-
-def _say(text: str, *, bold: bool = False) -> None:
-    """The stream is named, or else click would write UTF-8 to one that is ASCII."""
-    click.echo(click.style(text, bold=True) if bold else text, sys.stdout)
+            say(printable(passage))
 
 
 def current_markup() -> Callable[[Iterable[Passage]], str] | None:
@@ -116,10 +111,10 @@ def _print_aligned(text: TextTable) -> None:
     for row in text.rows:
         table.add_row(*map(Text, row))
     if text.title:
-        _say(printable(text.title), bold=True)
+        say(printable(text.title), bold=True)
     Console(width=None if sys.stdout.isatty() else _UNBOUNDED_WIDTH).print(table)
     for note in text.footnotes:
-        _say(printable(note))
+        say(printable(note))
 
 
 @contextmanager

@@ -10,6 +10,8 @@ import traceback
 from collections.abc import Iterator
 from typing import Any, TextIO
 
+import click
+
 _SPELLED_OUT = {
     "±": "+/-",
     "−": "-",
@@ -45,6 +47,11 @@ def _spell_out(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeEncodeError)
     character = error.object[error.start]
     return _SPELLED_OUT.get(character, ascii(character)[1:-1]), error.start + 1
+
+
+def say(text: str = "", *, err: bool = False, bold: bool = False) -> None:
+    """Print a line. The stream is named, or else click would write UTF-8 to one that is ASCII."""
+    click.echo(click.style(text, bold=True) if bold else text, sys.stderr if err else sys.stdout)
 
 
 def tell(message: str) -> None:

@@ -5,9 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
-import click
-
 from klondike_odds.cli._output import print_csv, print_json, print_passages
+from klondike_odds.cli._streams import say
 from klondike_odds.formats.cells import Json, printable
 from klondike_odds.formats.typeset import passages_of
 
@@ -57,7 +56,7 @@ def print_per_run(answer: PerRun, output_format: str) -> None:
 def print_warnings(warnings: Iterable[str]) -> None:
     """For CSV, which has no place for them."""
     for warning in dict.fromkeys(warnings):
-        click.echo(printable(warning), err=True)
+        say(printable(warning), err=True)
 
 
 def measures(estimates: Estimates) -> Iterator[Json]:

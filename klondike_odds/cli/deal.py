@@ -5,6 +5,7 @@ import click
 from klondike_odds.cli._board import DEAL_HELP, FORMATS, echo_cards, redeals_option
 from klondike_odds.cli._options import format_option, given_position, rules_options, scheme_option
 from klondike_odds.cli._output import print_csv, print_json
+from klondike_odds.cli._streams import say
 from klondike_odds.game.rules import Rules
 
 
@@ -42,4 +43,4 @@ def command(
     elif written_as == "board":
         echo_cards(text)
     else:
-        click.echo(text)
+        say(text)

@@ -18,6 +18,7 @@ from klondike_odds.cli._options import (
     workers_option,
 )
 from klondike_odds.cli._output import percent, percent_range, print_csv, print_json, progress_bar
+from klondike_odds.cli._streams import say
 from klondike_odds.game.deal import Deal
 from klondike_odds.game.rules import Rules
 
@@ -115,10 +116,10 @@ def _print(
     elif written_as == "solvitaire":
         # JSON has no comments, and Solvitaire takes no key but its own inside a deal.
         records = ({**row, "deal": json.loads(row["deal"]), "rules": str(rules)} for row in rows)
-        click.echo("[" + ",".join(f"\n{json.dumps(record)}" for record in records) + "\n]")
+        say("[" + ",".join(f"\n{json.dumps(record)}" for record in records) + "\n]")
     else:
         for row in rows:
-            click.echo(_listed(row, rules))
+            say(_listed(row, rules))
 
 
 def _listed(row: dict[str, Any], rules: Rules) -> str:

@@ -2,6 +2,7 @@ import click
 
 from klondike_odds.cli._options import tables_format_option
 from klondike_odds.cli._output import print_csv, print_json, print_passages
+from klondike_odds.cli._streams import say
 from klondike_odds.cli._summary import CSV_COLUMNS, measures, print_summary, print_warnings
 
 
@@ -29,4 +30,4 @@ def command(folders: tuple[str, ...], out: str, output_format: str) -> None:
     else:
         print_passages(each for summary in summaries for each in run_passages(summary))
     advice = f"run `report {out}`, or repeat `compare` with --out {out} and no --shard"
-    click.echo(f"For the differences, {advice}.", err=True)
+    say(f"For the differences, {advice}.", err=True)

@@ -14,6 +14,7 @@ from klondike_odds.cli._board import (
 )
 from klondike_odds.cli._options import format_option, given_position, rules_options, scheme_option
 from klondike_odds.cli._output import print_csv, print_json
+from klondike_odds.cli._streams import say
 from klondike_odds.game.rules import Rules
 from klondike_odds.game.shuffle import LARGEST
 
@@ -72,10 +73,8 @@ def command(
         print_csv(rows, ["number", "move", "description", "score"])
     else:
         echo_cards(f"{position}\n")
-        click.echo(
-            f"{game.player} plays {rules}, and sees {game.sees}. The third column is the score."
-        )
+        say(f"{game.player} plays {rules}, and sees {game.sees}. The third column is the score.")
         echo_moves(position, game.moves, steps=steps, scores=game.scores)
         if not game.won and not steps:
             echo_cards(f"\n{game.end}\n")
-        click.echo(totals_in_words(game.end, len(game.moves), game.score))
+        say(totals_in_words(game.end, len(game.moves), game.score))

@@ -29,6 +29,7 @@ from klondike_odds.cli._options import (
     seed_option,
 )
 from klondike_odds.cli._output import print_csv, print_json
+from klondike_odds.cli._streams import say
 from klondike_odds.game.errors import InputError
 from klondike_odds.game.rules import Rules
 from klondike_odds.game.scoring import TIME_PENALTIES
@@ -105,7 +106,7 @@ def command(
         echo_cards(
             f"The game stops here, as {game.illegal}." if game.illegal else "Every move is legal."
         )
-        click.echo(totals_in_words(game.end, len(game.moves), game.score))
+        say(totals_in_words(game.end, len(game.moves), game.score))
         if not game.won:
             echo_cards(_with_unseen_cards(game) if game.unseen_cards else _hindsight(game))
 

@@ -2,6 +2,7 @@ import click
 
 from klondike_odds.cli._options import baseline_option, tables_format_option
 from klondike_odds.cli._output import print_csv, print_json, print_passages
+from klondike_odds.cli._streams import say
 
 
 @click.command()
@@ -26,5 +27,5 @@ def command(folders: tuple[str, ...], out: str, baseline: str | None, output_for
     elif output_format != "table":
         print_passages(document.passages())
     else:
-        click.echo(printable(written.answer))
-        click.echo(printable(f"The report is {written.page}."))
+        say(printable(written.answer))
+        say(printable(f"The report is {written.page}."))

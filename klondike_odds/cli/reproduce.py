@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from klondike_odds.cli import _options, _output
+from klondike_odds.cli._streams import say
 from klondike_odds.cli._summary import print_summary
 from klondike_odds.formats.cells import printable
 
@@ -43,7 +44,7 @@ def command(output_format: str, **options: Any) -> None:
             nonlocal update
             bar.close()  # A live bar would be drawn over the table.
             print_summary(run.estimates, "table")
-            click.echo("That is a first look. The other experiments follow.", err=True)
+            say("That is a first look. The other experiments follow.", err=True)
             update = bar.enter_context(_output.progress_bar())
 
         result = reproduce(
@@ -65,6 +66,6 @@ def command(output_format: str, **options: Any) -> None:
             _output.print_notes(*result.notes)
             return
         for note in result.notes:
-            click.echo("\n" + textwrap.fill(note, _NOTE_WIDTH))
+            say("\n" + textwrap.fill(note, _NOTE_WIDTH))
         page = printable(str(result.report.page))
-        click.echo(f"\nThe report, with figures and sources, is {page}.")
+        say(f"\nThe report, with figures and sources, is {page}.")

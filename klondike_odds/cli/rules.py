@@ -6,6 +6,7 @@ import click
 
 from klondike_odds.cli._options import FORMATS, output_option
 from klondike_odds.cli._output import print_csv, print_json, print_notes, print_table
+from klondike_odds.cli._streams import say
 from klondike_odds.game.rules import PRESETS, Rules, spell
 
 
@@ -25,7 +26,7 @@ def command(rules: str | None, output_format: str, toml: bool) -> None:
     if toml or output_format == "toml":
         if rules is None:
             raise click.UsageError("Name the game to print as TOML, as in: rules vegas --toml")
-        click.echo(rules_toml(games[0]))
+        say(rules_toml(games[0]))
     elif output_format == "json":
         described = [
             {"rules": str(game), "keys": rule_values(game), "words": rules_in_words(game)}
@@ -43,11 +44,9 @@ def command(rules: str | None, output_format: str, toml: bool) -> None:
         topics = rules_in_words(games[0]).items()
         print_table(["Topic", "Rule"], topics, title=str(games[0]), left=(0, 1))
     else:
-        click.echo(f"{games[0]}\n")
+        say(f"{games[0]}\n")
         for topic, words in rules_in_words(games[0]).items():
-            click.echo(
-                textwrap.fill(words, 79, initial_indent=f"{topic:15}", subsequent_indent=" " * 15)
-            )
+            say(textwrap.fill(words, 79, initial_indent=f"{topic:15}", subsequent_indent=" " * 15))
 
 
 def _print_presets(games: list[Rules]) -> None:

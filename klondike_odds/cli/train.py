@@ -7,6 +7,7 @@ import click
 
 from klondike_odds.cli._options import format_option, seed_option, workers_option
 from klondike_odds.cli._output import percent, print_csv, print_json, print_table, progress_bar
+from klondike_odds.cli._streams import say
 
 
 @click.command()
@@ -52,5 +53,5 @@ def command(output_format: str, **options: Any) -> None:
             left=(),
         )
         player = shlex.quote(f"expert:weights={summary['path']}")
-        click.echo("\nThese are the training games, which look no card ahead and try things out.")
-        click.echo(f"To measure the result, give simulate or compare --player {player}")
+        say("\nThese are the training games, which look no card ahead and try things out.")
+        say(f"To measure the result, give simulate or compare --player {player}")

@@ -6,6 +6,7 @@ import click
 
 from klondike_odds.cli._options import COUNT, format_option
 from klondike_odds.cli._output import print_csv, print_json
+from klondike_odds.cli._streams import say
 
 
 @click.command(short_help="Compile everything now, so that no later command waits.")
@@ -38,7 +39,7 @@ def command(workers: int | None, output_format: str) -> None:
     elif output_format == "csv":
         print_csv([{"cache": str(folder)}])
     else:
-        click.echo(f"Everything is compiled, and kept in {folder}.")
+        say(f"Everything is compiled, and kept in {folder}.")
 
 
 def _not_kept(folder: object, error: OSError) -> str:

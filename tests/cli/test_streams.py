@@ -9,6 +9,7 @@ import sys
 import pytest
 from click.testing import CliRunner
 
+import klondike_odds as ko
 from klondike_odds.cli import cli
 
 COMMAND = f"{shlex.quote(sys.executable)} -m klondike_odds"
@@ -74,6 +75,15 @@ def test_signs_are_spelled_out_where_the_output_cannot_hold_them():
     assert done.returncode == 0, done.stderr
     assert " +/- " in done.stdout
     assert done.stdout.isascii()
+
+
+@posix
+@pytest.mark.slow
+def test_so_are_those_of_a_plain_line(tmp_path):
+    ko.simulate(deals=3, solver=False, workers=1, out=tmp_path / "run")
+    done = run(f"report {tmp_path}/run --out {tmp_path}/été", PYTHONIOENCODING="ascii")
+    assert done.returncode == 0, done.stderr
+    assert r"\xe9t\xe9" in done.stdout
 
 
 def test_running_out_of_memory_names_the_options(monkeypatch):
