@@ -19,8 +19,13 @@ from klondike_odds.published.figures import published_wins
 from klondike_odds.stats.intervals import wilson
 
 LOADS = (
+    ("rollout:level=3", 0, 2_000),
     ("nested:level=2", 2027, 1_000),
-    ("nested:stages=2,level=3,switch=no-gain", 0, 500),
+    *(
+        (f"nested:stages=2{level}{switch}", 0, 500)
+        for level in ("", ",level=2", ",level=3")
+        for switch in ("", ",switch=no-gain")
+    ),
 )
 """Each is a player, a seed and a number of deals."""
 ENDS = ("rate", "low", "high")

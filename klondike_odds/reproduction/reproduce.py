@@ -85,7 +85,7 @@ _STEPS = (
     _player("nested:stages=2,level=2,switch=no-gain", 0, 5_000),
     *(_player(spec + claims.SMALL_BUDGET, 500, 0) for spec in published.STRONGEST_PLAYER.readings),
     *(_player(spec, 0, 3_000) for spec in published.STRONGEST_PLAYER.readings),
-    _player("expert:effort=0", 1_000, 100_000),
+    _player("expert:effort=0", 0, 100_000),
     _player("expert", 0, 10_000),
 )
 _UNPLAYABLE = _Step("unplayable", 10_000_000, 1_000_000_000)
