@@ -149,22 +149,27 @@ def legal_moves(board: Board, moves: Ints) -> int:
     return count + 1 if moves[count] else count
 
 
+@inline
+def draw_to_waste(board: Board) -> None:
+    first = board.waste_size
+    board.waste_size = min(first + board.draw, board.talon_size)
+    last = board.waste_size - 1
+    while board.reverse_draw and first < last:
+        board.talon[first], board.talon[last] = board.talon[last], board.talon[first]
+        first, last = first + 1, last - 1
+
+
 @kernel
 def turn_stock(board: Board, turns: int) -> None:
     """Make this many legal draws and redeals."""
     for _ in range(turns):
-        first = board.waste_size
         if board.stock_goes != TO_WASTE:
             _deal_onto_piles(board)
-        elif first == board.talon_size:
+        elif board.waste_size == board.talon_size:
             board.waste_size = 0
             board.redeals += 1
         else:
-            board.waste_size = min(first + board.draw, board.talon_size)
-            last = board.waste_size - 1
-            while board.reverse_draw and first < last:
-                board.talon[first], board.talon[last] = board.talon[last], board.talon[first]
-                first, last = first + 1, last - 1
+            draw_to_waste(board)
 
 
 @kernel

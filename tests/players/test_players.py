@@ -153,7 +153,7 @@ def test_casual_beats_greedy_and_greedy_beats_random(preset):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("preset", [name for name in PRESETS if PRESETS[name].decks == 1])
+@pytest.mark.parametrize("preset", [name for name in PRESETS if PRESETS[name].decks < 3])
 def test_the_network_alone_beats_greedy(preset):
     rules, expert = PRESETS[preset], "expert:effort=0,objective=vegas"
     assert cards_put_up("greedy", rules, 100) < cards_put_up(expert, rules, 100)

@@ -20,12 +20,13 @@ from klondike_odds.engine.board import MOST_CARDS, Board
 from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.engine.moves import DRAW
 from klondike_odds.engine.shuffle import shuffle
-from klondike_odds.players.expert.network import CARDS, Floats
+from klondike_odds.players.expert.network import CARDS, WIN, Floats
 from klondike_odds.players.expert.plans import (
     IMAGINED,
     PLANS,
     REAL,
     Breadth,
+    Plans,
     find_plans,
     finish,
     worth,
@@ -55,6 +56,10 @@ ROOT_PLANS, _LATER_PLANS = 6, 3
 NO_PLAN = -1
 _DOUBT = 0.1
 """How wrong an unexpanded node's value may be, as a share of one game's standard deviation."""
+_SHARED = 0.5
+"""How much of the error in a plan's estimate its rivals have too."""
+_LEAST_STAKES = 0.05
+"""Of a game that is played for cards, and cannot be won."""
 _WORK_AN_EFFORT = 100
 """What a unit of effort pays for, in estimates of the network."""
 _ARRANGEMENTS_AN_ESTIMATE = 32
@@ -66,6 +71,7 @@ BRANCH = np.dtype(
         ("end", STATE),
         ("plan", np.int64),  # its number in the search that found it, or ``NO_PLAN``
         ("value", np.float64),
+        ("estimate", np.float64),  # its value before any expansion
         ("expansions", np.int64),  # of this node and below it
         ("parent", np.int64),
         ("children", np.int64),  # the first; each try has ``_LATER_PLANS`` in a row
@@ -126,6 +132,7 @@ def _keep_best_plans(
             tree[at].plan, tree[at].value = plan, value
     for node in tree[first : first + min(room, plans.count)]:
         copy_record(node.end, plans.plans[node.plan].end.state)
+        node.estimate = node.value
 
 
 @inline
@@ -159,6 +166,21 @@ def _most_doubtful_leaf(tree: Tree, at: int) -> int:
 
 
 @inline
+def _share_surprise(tree: Tree, at: int) -> None:
+    """Move a node's unexpanded rivals the way that the expanded ones have moved."""
+    is_at_hand = at < ROOT_PLANS
+    first = 0 if is_at_hand else at - (at - ROOT_PLANS) % _LATER_PLANS
+    rivals = tree[first : first + (ROOT_PLANS if is_at_hand else _LATER_PLANS)]
+    surprise, expanded = 0.0, 0
+    for node in rivals:
+        if node.expansions:
+            surprise, expanded = surprise + node.value - node.estimate, expanded + 1
+    for node in rivals:
+        if node.plan != NO_PLAN and not node.expansions:
+            node.value = min(max(node.estimate + _SHARED * surprise / expanded, 0.0), 1.0)
+
+
+@inline
 def _expand(rules: Board, weights: Floats, thinker: Thinker, tree: Tree, at: int) -> None:
     """Give a node children, and revalue its line."""
     end, ring, state = tree[at].end, thinker.ring, thinker.imagined
@@ -183,20 +205,31 @@ def _expand(rules: Board, weights: Floats, thinker: Thinker, tree: Tree, at: int
             total += best
         node.value = min(total * _LATER_PLANS / (node.children_end - node.children), 1.0)
         node.expansions += 1
+        _share_surprise(tree, at)
         at = node.parent
 
 
 @inline
-def _next_to_expand(tree: Tree, to_the_end: bool) -> int:
-    """A leaf of the less examined of the leader and its closest rival, while they are close."""
+def _next_to_examine(tree: Tree) -> tuple[int, float]:
+    """The less examined of the leader and a close rival, and how close that is, from 0 to 1."""
     leader = _best(tree, 0, ROOT_PLANS, 0.0, NO_NODE)
     rival = _best(tree, 0, ROOT_PLANS, 1.0, leader)
-    examined = leader if to_the_end else NO_NODE
     if rival != NO_NODE:
         lead = tree[leader].value - tree[rival].value
-        if lead < _doubt(tree[leader]) + _doubt(tree[rival]):
+        doubt = _doubt(tree[leader]) + _doubt(tree[rival])
+        if lead < doubt:
             examined = rival if tree[rival].expansions < tree[leader].expansions else leader
-    return _most_doubtful_leaf(tree, examined)
+            return examined, 1 - lead / doubt
+    return leader, 0.0
+
+
+@inline
+def _stakes(plans: Plans, plan: int) -> float:
+    """The share of the effort that a plan deserves: all where the win is an even chance."""
+    win = plans.plans[plan].values[WIN]
+    spread = np.sqrt(4 * win * (1 - win))
+    stakes: float = max(spread * np.sqrt(spread), _LEAST_STAKES * (plans.objective == CARDS))
+    return stakes
 
 
 @inline
@@ -214,7 +247,7 @@ def think(
     """The best node for ``thinker.state``, which is settled or has cards pending.
 
     Unless it has ``NO_PLAN``, its moves are that row of ``thinker.lines``. The effort is spent
-    while the choice is in doubt or, with ``to_the_end``, in any case.
+    as far as the choice is close and the game open or, with ``to_the_end``, in any case.
     """
     plans, thinker.used = thinker.plans, 0
     plans.estimates = plans.search.arrangements_seen = plans.scout.arrangements_seen = 0
@@ -226,10 +259,13 @@ def think(
             write_move(thinker.lines[at], DRAW)
         else:
             write_step(rules, plans.search, plan.node, plan.step, thinker.lines[at])
-    budget = _work_done(thinker) + thinker.effort * _WORK_AN_EFFORT
-    while _work_done(thinker) < budget and thinker.used + MOST_CARDS * _LATER_PLANS <= len(tree):
-        leaf = _next_to_expand(tree, to_the_end)
-        if leaf == NO_NODE or stop[0]:
+    before, budget = _work_done(thinker), 1.0 * thinker.effort * _WORK_AN_EFFORT
+    if plans.count and not to_the_end:
+        budget *= _stakes(plans, tree[0].plan)
+    while thinker.used + MOST_CARDS * _LATER_PLANS <= len(tree) and not stop[0]:
+        examined, closeness = _next_to_examine(tree)
+        leaf = _most_doubtful_leaf(tree, examined) if to_the_end or closeness > 0 else NO_NODE
+        if leaf == NO_NODE or _work_done(thinker) - before >= budget * max(closeness, to_the_end):
             break
         _expand(rules, weights, thinker, tree, leaf)
     return max(_best(tree, 0, ROOT_PLANS, 0.0, NO_NODE), 0)

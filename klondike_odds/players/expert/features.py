@@ -28,6 +28,7 @@ from klondike_odds.players.expert.state import (
     NONE,
     State,
     has,
+    has_many_passes,
     is_home,
     kind_of,
     next_up,
@@ -35,11 +36,12 @@ from klondike_odds.players.expert.state import (
     widened,
 )
 from klondike_odds.players.expert.steps import places, runs_shift
+from klondike_odds.players.expert.sweep import STAGES, SWEEP, stage_of, sweep_through
 
 Features = Any
 """A record of the type ``FEATURES``."""
 
-FEATURES_VERSION = 1
+FEATURES_VERSION = 2
 
 # Where a card is. A head is the home card of a run that can move; one of four places, by how many
 # cards it hides. A talon card has one of five, by whether it shows.
@@ -94,16 +96,23 @@ _CARDS_UP = _feature(thirteenths=14)
 _DRAW = _feature(draw=8, reverse_draw=2)
 _MOVES = _feature(worry_back=2, spaces=3)
 _GROUPS = _feature(groups=3)
+# From the two sweeps, for every card and then for the whole.
+FIRST_SWEEP_ROW = _SWEPT = _feature(is_lucky=2, sort=4, moves=STAGES + 1, rises=STAGES + 1)
+_SWEPT_TALON = _feature(shows=STAGES + 1, shows_if_lucky=STAGES + 1, covers=3)
+_TURNS = _feature(columns=5, hidden=6)
+_STUCK = _feature(in_talon=5, at_home=4)
+_NEVER_UP = _feature(cards=32)
 TABLE_ROWS = _feature(end=0)
 
-SHARED_FEATURES = 13
-_MOST_EDGES, _MOST_OWN_FEATURES = 48, 9
+SHARED_FEATURES = 16
+_MOST_EDGES, _MOST_OWN_FEATURES = 48, 12
 _PASS_STEPS = np.array([1, 2, 3, 4, 5, 6, 8, 10, 13, 16, UNLIMITED >> 1])
 """The numbers of passes left at which that feature changes."""
 
 FEATURES = np.dtype(
     [
         ("cards", np.int64),
+        ("decks", np.int64),
         ("unseen_cards", np.int64),  # these come first
         ("shared", np.int64, SHARED_FEATURES),  # the rows that every card has
         ("row_counts", np.int64, MOST_CARDS),
@@ -112,10 +121,11 @@ FEATURES = np.dtype(
         ("relatives", np.uint8, (MOST_CARDS, _MOST_EDGES)),
         ("relations", np.uint8, (MOST_CARDS, _MOST_EDGES)),
         # Scratch.
+        ("sweeps", SWEEP, 2),  # with the seen cards alone, and with luck
         ("kinds", np.int64, MOST_CARDS),
         ("statuses", np.int64, MOST_CARDS),
         ("copies", np.int64, 52),
-        ("vertices", np.int64, (52, MOST_DECKS)),
+        ("vertices", np.uint8, (52, MOST_DECKS)),
         ("pile", np.int64, MOST_CARDS),
         ("rising", np.int64),  # this and the rest are sets of kinds
         ("present", np.int64),
@@ -154,7 +164,13 @@ def _add_card(features: Features, seen: Outlook, kind: int, place: int) -> int:
     features.present |= 1 << kind
     features.rows[vertex, 0] = _OWN + status * 2 + has(features.rising, kind)
     features.rows[vertex, 1] = _RANK + place * 13 + kind // 4
-    features.row_counts[vertex], features.edge_counts[vertex] = 2, 0
+    sort = (place > _UNSEEN) + (place >= _COVERED) + (_IN_TALON <= place < _RESERVE_TOP)
+    for is_lucky, sweep in enumerate(features.sweeps):
+        row = (is_lucky * 4 + sort) * (STAGES + 1) + stage_of(sweep.moves, kind)
+        features.rows[vertex, 2 + is_lucky] = (
+            _SWEPT + row * (STAGES + 1) + stage_of(sweep.rises, kind)
+        )
+    features.row_counts[vertex], features.edge_counts[vertex] = 4, 0
     features.cards += 1
     return vertex
 
@@ -221,7 +237,7 @@ def _add_talon(rules: Board, features: Features, seen: Outlook) -> None:
     state, first = seen.state, features.cards
     size, waste = widened(state.talon_size), widened(state.waste_size)
     passes, whole_size = rules.passes - state.redeals, size + state.unseen_stock
-    pace = 3 if rules.passes == UNLIMITED else min(passes, 3) - 1
+    pace = 3 if has_many_passes(rules, state) else min(passes, 3) - 1
     for place in range(size):
         kind = kind_of(state.talon[place])
         features.in_talon |= 1 << kind
@@ -252,6 +268,9 @@ def _add_talon(rules: Board, features: Features, seen: Outlook) -> None:
         guests = min(count(earlier & rules.takes[kind]), 2)
         relatives = ((covers * 3 + hosts) * 3 + guests) * 2 + (earlier & lower_in_suit(kind) != 0)
         _put(features, vertex, _RELATIVES_EARLIER + relatives)
+        shows = stage_of(features.sweeps[0].shows, kind) * (STAGES + 1)
+        shows += stage_of(features.sweeps[1].shows, kind)
+        _put(features, vertex, _SWEPT_TALON + shows * 3 + min(covers, 2))
         if pace < 3 and place < waste:
             _put(features, vertex, _IN_WASTE + pace * 10 + min(now, 9))
         elif pace < 3:
@@ -264,14 +283,24 @@ def _add_talon(rules: Board, features: Features, seen: Outlook) -> None:
 
 
 @inline
-def _join_all(features: Features, vertex: int, relation: int, kinds: int) -> None:
-    kinds &= features.present
+def _join_all(rules: Board, features: Features, vertex: int, relation: int, kinds: int) -> None:
+    """Each edge is written before it is known to count, which is quicker than asking first."""
+    edges, rows = np.uint64(features.edge_counts[vertex]), np.uint64(features.row_counts[vertex])
     while kinds:
         kind = lowest(kinds)
         kinds &= kinds - 1
-        for copy in range(features.copies[kind]):
-            if features.vertices[kind, copy] != vertex:
-                _join(features, vertex, relation, features.vertices[kind, copy])
+        for copy in range(rules.decks):
+            relative = features.vertices[kind, copy]
+            features.relatives[vertex, edges], features.relations[vertex, edges] = (
+                relative,
+                relation,
+            )
+            features.rows[vertex, rows] = (
+                FIRST_RELATIVE_ROW + relation * _STATUSES + features.statuses[relative]
+            )
+            counts = np.uint64((copy < features.copies[kind]) & (relative != vertex))
+            edges, rows = edges + counts, rows + counts
+    features.edge_counts[vertex], features.row_counts[vertex] = edges, rows
 
 
 @kernel
@@ -280,11 +309,12 @@ def _add_relatives(rules: Board, features: Features) -> None:
         kind = features.kinds[vertex]
         bit, lower = 1 << kind, lower_in_suit(kind)
         hosts, guests = hosts_of(rules, bit), rules.takes[kind]
-        _join_all(features, vertex, _HOST, hosts)
-        _join_all(features, vertex, _GUEST, guests)
-        _join_all(features, vertex, _TWIN, taken_by(rules, hosts) | hosts_of(rules, guests))
-        _join_all(features, vertex, _LOWER, bit >> 4)
-        _join_all(features, vertex, _HIGHER, bit << 4)
+        twins = taken_by(rules, hosts) | hosts_of(rules, guests)
+        _join_all(rules, features, vertex, _HOST, hosts)
+        _join_all(rules, features, vertex, _GUEST, guests)
+        _join_all(rules, features, vertex, _TWIN, twins)
+        _join_all(rules, features, vertex, _LOWER, bit >> 4)
+        _join_all(rules, features, vertex, _HIGHER, bit << 4 & whole_deck(rules))
         blockers = min(count(lower & features.unseen), 3) * 4
         blockers += min(count(lower & features.in_talon), 3)
         _put(
@@ -307,13 +337,16 @@ def _pending_row(rules: Board, state: State, heads: int) -> int:
 @kernel
 def _add_shared(rules: Board, features: Features, seen: Outlook) -> None:
     state, shared = seen.state, features.shared
-    heads = now = soon = spaces = 0
+    plain, lucky = features.sweeps[0], features.sweeps[1]
+    heads = now = soon = spaces = turning = opened = 0
     for column in range(rules.columns):
         head = widened(state.head[column])
         if head == NONE:
             spaces += not state.hidden[column]
         elif state.hidden[column]:
             heads += 1
+            turning += has(plain.moved, head)
+            opened += has(plain.moved, head) * widened(state.hidden[column])
             now += has(seen.fits_now, head)
             soon += has(seen.fits_soon & ~seen.fits_now, head)
     passes = 0
@@ -333,6 +366,10 @@ def _add_shared(rules: Board, features: Features, seen: Outlook) -> None:
     shared[10] = _DRAW + (min(rules.draw, 8) - 1) * 2 + rules.reverse_draw
     shared[11] = _MOVES + rules.worry_back * 3 + rules.spaces
     shared[12] = _GROUPS + rules.groups
+    shared[13] = _TURNS + min(turning, 4) * 6 + min((opened + 1) // 2, 5)
+    in_talon, at_home = features.in_talon & ~lucky.moved, features.at_home & ~lucky.moved
+    shared[14] = _STUCK + min(count(in_talon), 4) * 4 + min(count(at_home), 3)
+    shared[15] = _NEVER_UP + (count(features.present & ~state.up[0] & ~lucky.rising) + 1) // 2
 
 
 @kernel
@@ -340,12 +377,15 @@ def describe(rules: Board, features: Features, seen: Outlook) -> None:
     """Describe a state that has cards pending, given its outlook."""
     state = seen.state
     features.cards = features.present = features.unseen = features.in_talon = features.at_home = 0
-    features.rising = next_up(rules, state)
+    features.decks, features.rising = rules.decks, next_up(rules, state)
     may_return = whole_deck(rules) & ~safe_cards(rules, features.rising) if rules.worry_back else 0
+    for kind in range(4 * rules.ranks):
+        features.unseen |= (unseen_copies(rules, state, kind) > 0) << kind
+    for is_lucky, sweep in enumerate(features.sweeps):
+        sweep_through(rules, sweep, state, features.unseen, is_lucky == 1)
     for kind in range(4 * rules.ranks):
         features.copies[kind] = 0
         for _ in range(unseen_copies(rules, state, kind)):
-            features.unseen |= 1 << kind
             _add_card(features, seen, kind, _UNSEEN)
     features.unseen_cards = features.cards
     for kind in range(4 * rules.ranks):

@@ -88,7 +88,7 @@ def add_gradient(
             write(layers.by_active[card], zeros())
     for number in range(ROUNDS, -1, -1):
         first = TABLE_ROWS + (number - 1) * ROUND_ROWS
-        by_pooled, by_shared = scale(read(layers.by_pooled), POOLING), zeros()
+        by_pooled, by_shared = scale(read(layers.by_pooled), POOLING / features.decks), zeros()
         for card in range(features.cards):
             by_card = add(read(layers.by_active[card]), by_pooled)
             by_card = where_positive(read(layers.active[number, card]), by_card)
@@ -99,7 +99,7 @@ def add_gradient(
                     first + GATES + features.relations[card, edge],
                     features.relatives[card, edge],
                 )
-                add_to(gradient[gate], multiply(by_card, read(layers.sums[number, relative])))
+                add_to(gradient[gate], multiply(by_card, read(layers.sums[number - 1, relative])))
                 add_to(layers.by_sums[relative], multiply(by_card, read(weights[gate])))
         if number:
             pooled, active = layers.pooled[number - 1], layers.active[number - 1]

@@ -25,7 +25,7 @@ from klondike_odds.players.expert.vectors import WIDTH
 from klondike_odds.players.referee import new_referee
 
 _GAMES_A_ROUND = 64
-_MEMORY, _REPEATS, _BATCH = 1 << 17, 2, 256
+_MEMORY, _REPEATS, _BATCH = 1 << 17, 3, 256
 """Examples kept, times that each is used, and examples a step."""
 _WARM_UP_STEPS = 200
 _AVERAGED_STEPS = 1000

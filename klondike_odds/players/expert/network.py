@@ -45,7 +45,7 @@ OBJECTIVES = ("win", "vegas")
 WIN, CARDS = range(len(OBJECTIVES))
 """The outputs, one for each objective."""
 POOLING = 1 / 16
-"""Scales the sum over the cards."""
+"""Scales the sum over the cards of one deck."""
 
 # The weights are one matrix of ``WIDTH`` columns. After the features' table, each round has these:
 OWN_LAYER, POOLED_LAYER, GATES = 0, WIDTH, 2 * WIDTH
@@ -61,7 +61,7 @@ WEIGHT_ROWS = LUCK + LUCK_PLACES * len(OBJECTIVES)
 
 LAYERS = np.dtype(
     [
-        ("sums", np.float32, (ROUNDS + 1, MOST_CARDS, WIDTH)),  # what each round adds to
+        ("sums", np.float32, (ROUNDS, MOST_CARDS, WIDTH)),  # what the cards say in each round
         ("active", np.float32, (ROUNDS + 1, MOST_CARDS, WIDTH)),  # rectified, with the messages
         ("pooled", np.float32, (ROUNDS + 1, WIDTH)),
         ("last", np.float32, WIDTH),
@@ -106,37 +106,47 @@ def _through(weights: Floats, layer: int, inputs: Floats, sums: Vector) -> Vecto
     return sums
 
 
+@inline
+def _pass_on(
+    weights: Floats, layers: Layers, number: int, card: int, slot: int, sums: Vector
+) -> None:
+    """Take a card's rectified numbers through the next round's layer."""
+    first = TABLE_ROWS + number * ROUND_ROWS
+    after = _through(weights, first + OWN_LAYER, layers.active[number, slot], sums)
+    write(layers.sums[number, card], after)
+
+
 @kernel
-def estimate(weights: Floats, features: Features, layers: Layers) -> tuple[float, float]:
-    """Both outputs, each from 0 to 1. ``layers`` keeps the steps on the way, for training."""
+def estimate(
+    weights: Floats, features: Features, layers: Layers, keeps: bool
+) -> tuple[float, float]:
+    """Both outputs, each from 0 to 1. If it ``keeps``, ``layers`` has all that training needs."""
     shared = pooled = zeros()
+    pooling = POOLING / features.decks
     for at in range(SHARED_FEATURES):
         shared = add(shared, read(weights[features.shared[at]]))
     for card in range(features.cards):
         sums = shared
-        for row in features.rows[card, : features.row_counts[card]]:
-            sums = add(sums, read(weights[row]))
-        write(layers.sums[0, card], sums)
-        write(layers.active[0, card], _rectified(sums))
+        for at in range(features.row_counts[card]):
+            sums = add(sums, read(weights[features.rows[card, at]]))
+        write(layers.active[0, card * keeps], _rectified(sums))
         pooled = add(pooled, _rectified(sums))
-    write(layers.pooled[0], scale(pooled, POOLING))
+        _pass_on(weights, layers, 0, card, card * keeps, sums)
+    write(layers.pooled[0], scale(pooled, pooling))
     for number in range(ROUNDS):
-        first, after = TABLE_ROWS + number * ROUND_ROWS, layers.sums[number + 1]
-        for card in range(features.cards):
-            sums = read(layers.sums[number, card])
-            write(
-                after[card], _through(weights, first + OWN_LAYER, layers.active[number, card], sums)
-            )
+        first, before = TABLE_ROWS + number * ROUND_ROWS, layers.sums[number]
         shared = _through(weights, first + POOLED_LAYER, layers.pooled[number], zeros())
         gates, pooled = weights[first + GATES :], zeros()
         for card in range(features.cards):
-            sums = add(shared, read(after[card]))
+            sums = add(shared, read(before[card]))
             for edge in range(features.edge_counts[card]):
                 gate = read(gates[features.relations[card, edge]])
-                sums = add(sums, multiply(gate, read(after[features.relatives[card, edge]])))
-            write(layers.active[number + 1, card], _rectified(sums))
+                sums = add(sums, multiply(gate, read(before[features.relatives[card, edge]])))
+            write(layers.active[number + 1, card * keeps], _rectified(sums))
             pooled = add(pooled, _rectified(sums))
-        write(layers.pooled[number + 1], scale(pooled, POOLING))
+            if number + 1 < ROUNDS:
+                _pass_on(weights, layers, number + 1, card, card * keeps, read(before[card]))
+        write(layers.pooled[number + 1], scale(pooled, pooling))
     last = _rectified(_through(weights, LAST_LAYER, layers.pooled[ROUNDS], read(weights[BIAS])))
     write(layers.last, last)
     return _output(weights, layers, WIN), _output(weights, layers, CARDS)

@@ -36,7 +36,7 @@ OUTLOOK = np.dtype(
 
 
 @kernel
-def conceivable(rules: Board, state: State) -> int:
+def _conceivable(rules: Board, state: State) -> int:
     """The kinds that might get a place before a card shows, if no seen card were in the way."""
     in_play = state.in_play[0] | state.in_play[1] | state.in_play[2]
     rising = ~(and_higher_in_suit(whole_deck(rules) & ~in_play & ~state.up[0]) << 4)
@@ -79,4 +79,4 @@ def look_out(rules: Board, search: Search, outlook: Outlook) -> None:
         branch(rules, search, node)
         node += 1
     outlook.nodes = node
-    outlook.fits_ever = conceivable(rules, state) | outlook.fits_soon
+    outlook.fits_ever = _conceivable(rules, state) | outlook.fits_soon

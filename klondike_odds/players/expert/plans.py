@@ -8,23 +8,24 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from klondike_odds.engine.board import Board
+from klondike_odds.engine.board import ANY_SPACES, Board
 from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.engine.moves import FIRST_RESERVE, FOUNDATION, STOCK, unpack
 from klondike_odds.players.expert.features import FEATURES, describe
 from klondike_odds.players.expert.network import CARDS, LAYERS, OBJECTIVES, Floats, estimate
-from klondike_odds.players.expert.outlook import OUTLOOK, conceivable, look_out
+from klondike_odds.players.expert.outlook import OUTLOOK, look_out
 from klondike_odds.players.expert.search import (
     MOST_NODES,
     NO_NODE,
     ROOT,
     SEARCH,
+    Search,
     best_finish,
     branch,
     look,
     start,
 )
-from klondike_odds.players.expert.state import NONE, State, has, kind_of, widened
+from klondike_odds.players.expert.state import NONE, State, has, has_many_passes, kind_of, widened
 from klondike_odds.players.expert.steps import (
     MOST_ARRANGEMENTS,
     MOST_STEPS,
@@ -33,8 +34,10 @@ from klondike_odds.players.expert.steps import (
     has_open_stock,
     may_turn_unseen_stock,
     nothing_waits,
+    places,
     take_step,
 )
+from klondike_odds.players.expert.sweep import sweep_through
 from klondike_odds.players.expert.vectors import copy_record
 
 Plans = Any
@@ -45,19 +48,29 @@ class Breadth(NamedTuple):
     """How far a search for plans goes."""
 
     plans: int
+    patience: int
+    """How many plans in a row may fail to beat the best of their sort."""
     nodes: int
     last_resort: int
     """The nodes of a search that has found no plan yet, or that finishes the game."""
     arrangements: int
 
 
-REAL = Breadth(plans=64, nodes=600, last_resort=MOST_NODES, arrangements=MOST_ARRANGEMENTS)
-IMAGINED = Breadth(plans=24, nodes=100, last_resort=600, arrangements=16)
+REAL = Breadth(
+    plans=1024, patience=32, nodes=3000, last_resort=MOST_NODES, arrangements=MOST_ARRANGEMENTS
+)
+IMAGINED = Breadth(plans=256, patience=12, nodes=400, last_resort=3000, arrangements=16)
 
 _ROOM = REAL.plans + 2 * MOST_STEPS
 _TIE_BREAK = 0.002
 """What all the cards up are worth beside a win, so that a lost game is still played well."""
 _TAKEN = -2.0
+_NEAR_NODES = 8
+"""These are searched on even if every card can be turned: its place may serve another first."""
+_WIDER = 6
+"""How much further a search goes where few passes are left, so that few moves can be put off."""
+_PASSES_TO_LOOK_FIRST = 16
+"""With this many, the first is spent on seeing the stock."""
 
 PLAN = np.dtype(
     [
@@ -74,6 +87,8 @@ PLANS = np.dtype(
         ("objective", np.int64),
         ("estimates", np.int64),  # made in all searches so far
         ("count", np.int64),
+        ("best", np.float64, 2),  # the worth of the best plan that turns a card, and that draws
+        ("improved", np.int64),  # the count when one of those last rose
         ("features", FEATURES),
         ("plans", PLAN, _ROOM),
         ("promise", np.float64, MOST_NODES + MOST_STEPS + 1),  # of each node, or ``_TAKEN``
@@ -106,12 +121,15 @@ def judge(rules: Board, weights: Floats, plans: Plans, node: int, step: int) -> 
     plan = plans.plans[plans.count]
     look_out(rules, plans.scout, plan.end)
     describe(rules, plans.features, plan.end)
-    win, more = estimate(weights, plans.features, plans.layers)
+    win, more = estimate(weights, plans.features, plans.layers, False)
     up = plan.end.state.foundation_cards / rules.deck_size
     plan.node, plan.step, plan.values[0], plan.values[1] = node, step, win, up + (1 - up) * more
     plans.count += 1
     plans.estimates += 1
-    return worth_of(plans, plans.count - 1)
+    value, sort = worth_of(plans, plans.count - 1), int(step == NO_STEP)
+    if value > plans.best[sort]:
+        plans.best[sort], plans.improved = value, plans.count
+    return value
 
 
 @inline
@@ -166,6 +184,14 @@ def _most_promising(plans: Plans) -> int:
 
 
 @inline
+def _may_do_better(rules: Board, search: Search, node: int, hopeful: int) -> bool:
+    """Whether a card still lacks a step here, or might have a better one than into a space."""
+    if hopeful & ~(search.found.rises & search.found.crosses):
+        return True
+    return rules.spaces == ANY_SPACES and places(rules, search.states[node])[1] != NONE
+
+
+@inline
 def _start(rules: Board, plans: Plans, state: State, breadth: Breadth) -> None:
     """With more decks a line is longer and each node has more steps, so it needs more nodes."""
     nodes = min(breadth.last_resort * rules.decks**3, MOST_NODES)
@@ -181,13 +207,19 @@ def find_plans(rules: Board, weights: Floats, plans: Plans, state: State, breadt
     worth of drawing at each node.
     """
     search, found, plans.count = plans.search, plans.search.found, 0
+    plans.best[0] = plans.best[1] = -1.0
     if state.pending != NONE:
         copy_record(plans.plans[0].end.state, state)
         judge(rules, weights, plans, ROOT, NO_STEP)
         return 1
     _start(rules, plans, state, breadth)
-    hopeful = _hiding_heads(rules, state) & conceivable(rules, state)
-    node, looked = ROOT, 0
+    if state.unseen_stock and rules.passes >= _PASSES_TO_LOOK_FIRST:
+        _add_draws(rules, weights, plans, 0)
+        return 1
+    sweep = plans.features.sweeps[0]
+    sweep_through(rules, sweep, state, 0, False)
+    hopeful = _hiding_heads(rules, state) & sweep.moved
+    node, looked, wider = ROOT, 0, 1 if has_many_passes(rules, state) else _WIDER
     while (hopeful or state.unseen_stock) and plans.count < breadth.plans and node != NO_NODE:
         look(rules, search, node)
         looked += 1
@@ -200,7 +232,11 @@ def find_plans(rules: Board, weights: Floats, plans: Plans, state: State, breadt
         if is_forced:
             break
         first = search.count * (node != ROOT)
-        if state.unseen_stock or hopeful & ~(found.rises & found.crosses):
+        if (
+            state.unseen_stock
+            or looked <= _NEAR_NODES
+            or _may_do_better(rules, search, node, hopeful)
+        ):
             branch(rules, search, node)
         if state.unseen_stock:
             _add_draws(rules, weights, plans, first)
@@ -208,7 +244,8 @@ def find_plans(rules: Board, weights: Floats, plans: Plans, state: State, breadt
             node = _most_promising(plans)
         else:
             node = node + 1 if node + 1 < search.count else NO_NODE
-        if plans.count and looked >= breadth.nodes:
+        is_stale = plans.count - plans.improved >= wider * breadth.patience
+        if plans.count and (looked >= wider * breadth.nodes or is_stale):
             break
     count: int = plans.count
     return count

@@ -18,12 +18,13 @@ _SAMPLES_AN_EFFORT = 2
 
 
 def is_weak_at(rules: Rules, weights: Weights) -> bool:
-    """With several decks dealt onto the columns, the shipped weights do worse than sampling."""
-    return rules.decks > 1 and rules.stock == "columns" and weights.is_shipped
+    """With several decks dealt onto the columns, weights for other rules lose to sampling."""
+    is_stand_in = weights.is_shipped and rules not in weights.rules
+    return rules.decks > 1 and rules.stock == "columns" and is_stand_in
 
 
 class Expert(CompiledPlayer):
-    VERSION = 2
+    VERSION = 3
     ALGORITHM = "expectimax over a TD(λ) network"
     OPTIONS: ClassVar[Mapping[str, Option]] = {
         "effort": EFFORT,
@@ -45,7 +46,7 @@ class Expert(CompiledPlayer):
 
     @property
     def is_trained(self) -> bool:
-        return self.rules in self._weights.rules and not self._is_sampling
+        return self.rules in self._weights.rules
 
     def _sit_down(self) -> PlayOut:
         objective, effort = self.options["objective"], self.options["effort"]

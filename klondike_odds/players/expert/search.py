@@ -10,16 +10,17 @@ import numpy as np
 
 from klondike_odds.engine.arrays import Ints
 from klondike_odds.engine.bits import highest
-from klondike_odds.engine.board import UNLIMITED, Board
+from klondike_odds.engine.board import Board
 from klondike_odds.engine.jit import inline, kernel
-from klondike_odds.engine.moves import WASTE, unpack
+from klondike_odds.engine.moves import FOUNDATION, WASTE, unpack
 from klondike_odds.engine.shuffle import mix
-from klondike_odds.players.expert.state import STATE, State, hashed, kind_of
+from klondike_odds.players.expert.state import NONE, STATE, State, has_many_passes, hashed, kind_of
 from klondike_odds.players.expert.steps import (
     MOST_STEPS,
     NO_STEP,
     STEPS,
     TURNS_A_CARD,
+    Steps,
     arrangement_of,
     is_reversible,
     list_steps,
@@ -79,7 +80,7 @@ def _key(rules: Board, state: State) -> int:
     if rules.reverse_draw:
         for place in range(state.talon_size):
             key ^= hashed((place + 1) << 16 | state.talon[place])
-    elif rules.passes == UNLIMITED and (waste == state.talon_size or waste % rules.draw == 0):
+    elif has_many_passes(rules, state) and (waste == state.talon_size or waste % rules.draw == 0):
         waste = 0
     return mix(key + waste)
 
@@ -122,6 +123,14 @@ def look(rules: Board, search: Search, node: int) -> None:
     search.arrangements_seen += search.found.arranged
 
 
+@inline
+def _guests_in_a_space(rules: Board, found: Steps, step: int) -> int:
+    """The kinds that a step's card takes, if it fills a space. For those it cannot wait."""
+    card, _, target = unpack(step)
+    before = found.arrangements[arrangement_of(step)]
+    return rules.takes[kind_of(card)] if target != FOUNDATION and before.top[target] == NONE else 0
+
+
 @kernel
 def branch(rules: Board, search: Search, parent: int) -> None:
     """After ``look``, add a node for each step that turns no card, if there is room."""
@@ -141,7 +150,7 @@ def branch(rules: Board, search: Search, parent: int) -> None:
             node.taken = search.nodes[parent].taken | (source == WASTE) << kind_of(card)
         if node.parent != NO_NODE and not is_forced:
             node.could_rise |= found.rises
-            node.could_cross |= found.crosses
+            node.could_cross |= found.crosses & ~_guests_in_a_space(rules, found, step)
 
 
 @kernel

@@ -35,8 +35,8 @@ _TRACE = 0.7
 """The λ: the weight of the next card's surprise against this one's."""
 _NOISE = 0.1
 """The most that is added to a plan's log-odds, so that close seconds get tried."""
-_SETTLED, _PLAYED_OUT = 0.995, 7
-"""All games but one in seven stop at this chance of winning: the rest would teach little."""
+_SETTLED, _PLAYED_OUT = 0.007, 7
+"""All games but one in seven stop once their result is this sure: the rest would teach little."""
 _NOISE_STEPS = 1024
 
 EXAMPLE = np.dtype(
@@ -96,7 +96,7 @@ def _with_luck(rules: Board, weights: Floats, plans: Plans, example: Any) -> tup
     """The network's two outputs for an example, each moved by the luck of the cards shown."""
     features, layers, state = plans.features, plans.layers, example.end.state
     describe(rules, features, example.end)
-    win, more = estimate(weights, features, layers)
+    win, more = estimate(weights, features, layers, True)
     win += win * (1 - win) * luck(rules, weights, features, layers, state, example.shown, WIN)
     more += more * (1 - more) * luck(rules, weights, features, layers, state, example.shown, CARDS)
     return win, more
@@ -119,7 +119,8 @@ def _play(
         example = examples[turns]
         counter = _choose(plans, example, counter)
         results = example.best[WIN], example.best[CARDS]
-        if lot and results[WIN] > _SETTLED:
+        is_hopeless = results[WIN] < _SETTLED and plans.objective == WIN
+        if lot and (results[WIN] > 1 - _SETTLED or is_hopeless):
             break
         copy_record(state, example.end.state)
         unseen = list_unseen(rules, state, table.unseen)

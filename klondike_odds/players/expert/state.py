@@ -20,6 +20,7 @@ from klondike_odds.engine.board import (
     UNLIMITED,
     Board,
 )
+from klondike_odds.engine.board_moves import draw_to_waste
 from klondike_odds.engine.card_sets import ACES, whole_deck
 from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.engine.moves import FIRST_RESERVE, FOUNDATION, STOCK, WASTE, pack
@@ -57,6 +58,7 @@ NONE = 255
 """No card: an empty pile's top, what lies under a pile's first seen card, or nothing pending."""
 LINE_ROOM = 4096
 """The length of a *line*: element 0 counts the moves made so far, which follow it."""
+_MANY_PASSES = 8
 _ON_TABLE = MOST_DECKS * COPY
 
 STATE = np.dtype(
@@ -68,7 +70,7 @@ STATE = np.dtype(
         ("home_key", np.int64),
         ("up_key", np.int64),
         ("place_key", np.int64),
-        # These four repeat the rules, so that the engine can list the reachable cards.
+        # These four repeat the rules, so that the engine can draw, and list the cards in reach.
         ("passes", np.int64),
         ("draw", np.int16),
         ("reverse_draw", np.int16),
@@ -131,6 +133,13 @@ def foundation_tops(rules: Board, state: State) -> int:
 
 
 @inline
+def has_many_passes(rules: Board, state: State) -> bool:
+    """Whether so many are left that using one up costs next to nothing."""
+    has_many: bool = rules.passes - state.redeals >= _MANY_PASSES
+    return has_many
+
+
+@inline
 def unseen_copies(rules: Board, state: State, kind: int) -> int:
     copies: int = rules.decks
     for deck in range(rules.decks):
@@ -177,7 +186,7 @@ def is_home(rules: Board, state: State, column: int, card: int) -> bool:
 
 
 @inline
-def _joins(rules: Board, card: int, host: int) -> bool:
+def joins(rules: Board, card: int, host: int) -> bool:
     """Whether a card that lies on this one moves with it."""
     if host == NONE or (rules.groups == SAME_SUIT_GROUPS and (card ^ host) & 3):
         return False
@@ -190,7 +199,7 @@ def _find_run(rules: Board, state: State, column: int) -> None:
     run = 0
     if card != NONE:
         run = 1 << kind_of(card)
-        while _joins(rules, card, widened(state.under[card])):
+        while joins(rules, card, widened(state.under[card])):
             card = widened(state.under[card])
             run |= 1 << kind_of(card)
     state.runs[column], state.head[column] = run, card
@@ -214,7 +223,7 @@ def _stack(rules: Board, state: State, pile: int, card: int, last: int, run: int
     host = widened(state.top[pile])
     state.under[card], state.top[pile] = host, last
     if pile < FIRST_RESERVE:
-        if _joins(rules, card, host):
+        if joins(rules, card, host):
             state.runs[pile] |= run
         else:
             state.runs[pile], state.head[pile] = run, card
@@ -263,23 +272,13 @@ def move_card(rules: Board, state: State, card: int, source: int, target: int, l
         state.place_key += _resting(rules, state, card, target)
 
 
-@inline
-def _draw(state: State) -> None:
-    first = widened(state.waste_size)
-    state.waste_size = min(first + state.draw, state.talon_size)
-    last = state.waste_size - 1
-    while state.reverse_draw and first < last:
-        state.talon[first], state.talon[last] = state.talon[last], state.talon[first]
-        first, last = first + 1, last - 1
-
-
 @kernel
 def turn_seen_stock(state: State, turns: int, line: Ints) -> None:
     """Make this many legal draws and redeals, none of which shows an unseen card."""
     write_move(line, after_turns(turns, 0))
     for _ in range(turns):
         if state.waste_size < state.talon_size:
-            _draw(state)
+            draw_to_waste(state)
         else:
             state.waste_size = 0
             state.redeals += state.passes != UNLIMITED
@@ -306,7 +305,7 @@ def reveal(rules: Board, state: State, kinds: Ints) -> None:
             for at in range(count):
                 state.talon[state.talon_size + at] = _bring_into_play(state, kinds[at])
             state.talon_size += count
-            _draw(state)
+            draw_to_waste(state)
             return
     else:
         state.hidden[pile] -= 1

@@ -30,7 +30,7 @@ from klondike_odds.players.expert.weights import (
 )
 
 SCRATCH = "scratch"
-_FIRST_RATE, _LAST_RATE = 0.0015, 0.00003
+_FIRST_RATE, _LAST_RATE = 0.002, 0.00003
 """The learning rate falls evenly from one to the other, over the minutes asked for."""
 _SAVE_SECONDS = 15
 _CURVE_POINTS = 12

@@ -19,7 +19,7 @@ import numpy as np
 from klondike_odds.formats.text import PathLike
 from klondike_odds.game.errors import InputError
 from klondike_odds.game.rules import Rules
-from klondike_odds.players.expert.features import FEATURES_VERSION
+from klondike_odds.players.expert.features import FEATURES_VERSION, FIRST_SWEEP_ROW, TABLE_ROWS
 from klondike_odds.players.expert.network import WEIGHT_ROWS, Floats, aligned_zeros
 from klondike_odds.players.expert.vectors import WIDTH
 
@@ -27,6 +27,7 @@ SHIPPED = "shipped"
 """Stands for the weights that come with the package, in a list of files."""
 _SHIPPED_FOLDER = Path(__file__).with_name("trained")
 _MOST_BYTES = 2_000_000
+_SWEEP_ROWS = [FIRST_SWEEP_ROW] * (TABLE_ROWS - FIRST_SWEEP_ROW)
 _DISTANCES = {
     "stock": 16,
     "face_up": 6,
@@ -98,6 +99,8 @@ def read_weights(path: PathLike) -> Weights:
                 raise ValueError("it is too large")
         with np.load(io.BytesIO(data), allow_pickle=False) as arrays:
             values, about = arrays["weights"], json.loads(arrays["about"].tobytes())
+        if about["features"] == 1:  # It lacks the sweeps' features. Rows of zeros ignore them.
+            return _checked(np.insert(values, _SWEEP_ROWS, 0, axis=0), about)
         if about["features"] == FEATURES_VERSION:
             return _checked(values, about)
     except Exception as error:  # The archive's readers raise a dozen kinds.

@@ -17,20 +17,20 @@ pytestmark = pytest.mark.slow
 
 def slow_network(weights, features):
     """Both outputs' log-odds, and each card's last vector."""
-    cards = range(features["cards"])
+    cards, pooling = range(features["cards"]), net.POOLING / features["decks"]
     own = [weights[features["rows"][card, : features["row_counts"][card]]] for card in cards]
     sums = np.array([rows.sum(axis=0) for rows in own]) + weights[features["shared"]].sum(axis=0)
     active = np.maximum(sums, 0)
     for number in range(net.ROUNDS):
         layer = weights[TABLE_ROWS + number * net.ROUND_ROWS :]
         sums = sums + active @ layer[net.OWN_LAYER : net.POOLED_LAYER]
-        heard = sums + net.POOLING * active.sum(axis=0) @ layer[net.POOLED_LAYER : net.GATES]
+        heard = sums + pooling * active.sum(axis=0) @ layer[net.POOLED_LAYER : net.GATES]
         for card in cards:
             edges = slice(features["edge_counts"][card])
             gates = layer[net.GATES :][features["relations"][card, edges]]
             heard[card] += (gates * sums[features["relatives"][card, edges]]).sum(axis=0)
         active = np.maximum(heard, 0)
-    pooled = net.POOLING * active.sum(axis=0)
+    pooled = pooling * active.sum(axis=0)
     last = np.maximum(pooled @ weights[net.LAST_LAYER : net.BIAS] + weights[net.BIAS], 0)
     direct, through = weights[net.FROM_POOLED : net.FROM_LAST], weights[net.FROM_LAST : net.LUCK]
     return direct @ pooled + through @ last, active

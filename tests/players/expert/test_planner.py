@@ -64,5 +64,8 @@ def test_the_planner_mostly_equals_the_best_blind_play_and_never_beats_it(tmp_pa
     gaps = np.array([list(shortfalls(parse_rules(game), tmp_path / "w.npz")) for game in GAMES])
     assert gaps.shape == (len(GAMES), 2 * POSITIONS)
     assert gaps.min() > -ROUNDING, "only a player that peeks can beat the twin"
-    # The planner puts off moves that look able to wait. Where one space decides all, some cannot.
-    assert (gaps < ROUNDING).mean() > 2 / 3
+    # The planner's rules of thumb aim at the win, and give up a card or two more often.
+    is_best = gaps < ROUNDING
+    assert is_best[:, :POSITIONS].mean() > 0.95
+    assert is_best[:, POSITIONS:].mean() > 2 / 3
+    assert is_best.mean(axis=1).min() > 1 / 2

@@ -14,6 +14,7 @@ from klondike_odds.cli import cli
 from klondike_odds.engine.shuffle import seeded_deals
 from klondike_odds.game.rules import KLONDIKE, PRESETS
 from klondike_odds.players.expert import training, weights
+from klondike_odds.players.expert.features import FIRST_SWEEP_ROW, TABLE_ROWS
 from klondike_odds.players.expert.learner import Learner, first_weights
 from klondike_odds.players.expert.weights import nearest_shipped, read_weights, write_weights
 from klondike_odds.players.registry import make_player
@@ -35,15 +36,15 @@ def cards_put_up(path):
     return games.foundation_cards.mean()
 
 
-@pytest.mark.parametrize("preset", [name for name in PRESETS if PRESETS[name].decks == 1])
-def test_every_preset_of_one_deck_ships_weights(preset):
+@pytest.mark.parametrize("preset", [name for name in PRESETS if PRESETS[name].decks < 3])
+def test_every_preset_of_one_or_two_decks_ships_weights(preset):
     player = make_player("expert", PRESETS[preset])
     assert player.is_trained
     assert player.method.startswith(f"expectimax over a TD(λ) network, trained for {preset}")
 
 
 def test_several_decks_dealt_onto_the_columns_are_sampled_unless_weights_are_given(file):
-    rules = PRESETS["double-easthaven"]
+    rules = PRESETS["triple-easthaven"]
     player = make_player("expert", rules)
     assert (player.is_trained, player.method[:21]) == (False, "determinized sampling")
     own = read_weights(file)
@@ -152,6 +153,16 @@ def test_a_file_holds_numbers_and_nothing_else(file, values):
         write_weights(replace(good, values=made.get(str(values), values)), file)
     with pytest.raises(ko.InputError, match="is damaged"):
         read_weights(file)
+
+
+def test_weights_from_before_the_sweeps_features_ignore_them(file, monkeypatch):
+    whole, added = read_weights(file), slice(FIRST_SWEEP_ROW, TABLE_ROWS)
+    with monkeypatch.context() as earlier:
+        earlier.setattr(weights, "FEATURES_VERSION", 1)
+        write_weights(replace(whole, values=np.delete(whole.values, added, axis=0)), file)
+    expected = whole.values.copy()
+    expected[added] = 0
+    assert np.array_equal(read_weights(file).values, expected)
 
 
 def test_weights_of_another_network_are_named_as_such(file, monkeypatch):

@@ -1,6 +1,7 @@
 #!/bin/sh
 # The commands that made the weights in this folder. Run it in an empty folder, and copy the files.
 # Training goes by the clock, so the weights will differ, and a faster machine makes better ones.
+# The shipped general.npz, and the first stage, had neither the sweeps' features nor as wide a search.
 set -e
 train() { klondike-odds train --workers 1 "$@"; }
 
@@ -9,11 +10,21 @@ train --out general.npz --minutes 13 --start scratch --seed 1 \
     --rules 'klondike:draw=2|4' --rules klondike:worry-back=false \
     --rules 'klondike:spaces=any|none' --rules reversed --rules thumb-and-pouch \
     --rules westcliff --rules easthaven --rules agnes
-train --out klondike.npz --minutes 18 --start general.npz --seed 2 \
+train --out first/klondike.npz --minutes 18 --start general.npz --seed 2 \
     --rules klondike --rules klondike:worry-back=false --rules klondike:passes=20
-train --out vegas.npz --minutes 11 --start klondike.npz --seed 3 --rules vegas
-train --out one-pass.npz --minutes 6 --start general.npz --seed 4 --rules one-pass
-train --out draw-one.npz --minutes 4 --start klondike.npz --seed 5 --rules draw-one
-train --out any-spaces.npz --minutes 3 --start klondike.npz --seed 6 --rules klondike:spaces=any
-train --out dealt.npz --minutes 5 --start general.npz --seed 7 \
+train --out first/vegas.npz --minutes 11 --start first/klondike.npz --seed 3 --rules vegas
+train --out first/one-pass.npz --minutes 6 --start general.npz --seed 4 --rules one-pass
+train --out first/draw-one.npz --minutes 4 --start first/klondike.npz --seed 5 --rules draw-one
+train --out first/any-spaces.npz --minutes 3 --start first/klondike.npz --seed 6 --rules klondike:spaces=any
+train --out first/dealt.npz --minutes 5 --start general.npz --seed 7 \
     --rules easthaven --rules agnes --rules agnes-sorel --rules whitehead
+
+train --out klondike.npz --minutes 32 --start first/klondike.npz --seed 12 \
+    --rules klondike --rules klondike:worry-back=false --rules klondike:passes=20
+train --out vegas.npz --minutes 20 --start first/vegas.npz --seed 13 --rules vegas
+train --out one-pass.npz --minutes 4 --start first/one-pass.npz --seed 14 --rules one-pass
+train --out draw-one.npz --minutes 3 --start first/draw-one.npz --seed 15 --rules draw-one
+train --out any-spaces.npz --minutes 4 --start klondike.npz --seed 16 --rules klondike:spaces=any
+train --out dealt.npz --minutes 6 --start first/dealt.npz --seed 17 \
+    --rules easthaven --rules agnes --rules agnes-sorel --rules whitehead
+train --out two-decks.npz --minutes 8 --start dealt.npz --seed 18 --rules double-easthaven
