@@ -22,7 +22,7 @@ play --player random --player greedy --player casual --player yan --player rollo
     --player nested:level=0 --deals 100000 --out runs/players/fast
 play --player rollout:level=2 --player nested --deals 10000 --out runs/players/middle
 play --player expert:effort=0 --deals 5000 --out runs/players/expert-0
-play --player expert --deals 2000 --out runs/players/expert
+play --player expert --deals 5000 --out runs/players/expert
 play --player rollout:level=3 --deals 1000 --out runs/players/rollout-3
 play --player nested:level=2 --deals 300 --out runs/players/nested-2
 play --player nested:level=3 --deals 50 --out runs/players/nested-3
@@ -34,16 +34,14 @@ table players players
 figure players players
 figure convergence million
 
-quick=expert:effort=0
-play --rules vegas --player greedy --player $quick,objective=vegas --deals 5000 \
-    --out runs/vegas/vegas
-play --rules one-pass --player greedy --player $quick --player $quick,objective=vegas \
-    --deals 5000 --out runs/vegas/one-pass
 for rules in vegas one-pass; do
+    play --rules $rules --player greedy --player expert --player expert:objective=vegas \
+        --deals 5000 --out runs/vegas/$rules
     report runs/vegas/$rules
     table vegas $rules-returns
 done
 
+quick=expert:effort=0
 for rules in $PRESETS $DECKS; do
     case $rules in *-easthaven) deals=100 ;; *) deals=1000 ;; esac
     simulate --rules $rules --seed 2027 --player greedy --player $quick --deals $deals \
