@@ -35,8 +35,8 @@ figure players players
 figure convergence million
 
 for rules in vegas one-pass; do
-    play --rules $rules --player greedy --player expert --player expert:objective=vegas \
-        --deals 5000 --out runs/vegas/$rules
+    play --rules $rules --player greedy --player expert:objective=vegas --deals 5000 \
+        --out runs/vegas/$rules
     report runs/vegas/$rules
     table vegas $rules-returns
 done
@@ -54,6 +54,9 @@ figure rates expert
 # These are quoted in README.md, and have no file.
 for rules in draw-one klondike:spaces=any; do
     play --rules $rules --player $quick --deals 5000 --out runs/quoted/$rules
+done
+for rules in vegas one-pass; do
+    play --rules $rules --player expert --deals 5000 --out runs/quoted/$rules
 done
 compare --rules klondike --rules 'klondike:passes=1|2|3|5|20' --rules klondike:worry-back=false \
     --rules 'klondike:spaces=none|any' --seed 2027 --no-solver --player $quick --deals 2000 \
