@@ -36,7 +36,7 @@ _ONCE = (
     "solve seed:0/0 --rules ranks=4,columns=1/2/3,build=any,spaces=any",
     f"advise {_UNPLAYABLE} --effort 1",
     f"advise '{_ENDGAME}' --effort 1",
-    "play seed:0/0 --player expert:effort=1 --rules double-easthaven",
+    "play seed:0/0 --player expert:effort=1 --rules triple-easthaven",
     "train --rules klondike --minutes 0.001 --workers 1 --out {folder}/weights.npz",
     "simulate --deals 8 --max-nodes 10k --workers 1 --out {folder}/run; "
     "report {folder}/run --out {folder}/report",
