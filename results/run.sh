@@ -61,6 +61,11 @@ done
 compare --rules klondike --rules 'klondike:passes=1|2|3|5|20' --rules klondike:worry-back=false \
     --rules 'klondike:spaces=none|any' --seed 2027 --no-solver --player $quick --deals 2000 \
     --out runs/quoted/costs
+compare --rules klondike --rules klondike:passes=20 --rules klondike:worry-back=false \
+    --seed 2027 --no-solver --player expert --deals 2000 --out runs/quoted/costs-with-effort
+eight=klondike:columns=1/2/3/4/5/6/7/8
+klondike-odds train --rules $eight --minutes 30 --workers 1 --out runs/eight.npz >/dev/null
+play --rules $eight --player $quick,weights=runs/eight.npz --deals 1000 --out runs/quoted/eight
 
 for rules in $PRESETS; do
     simulate --rules $rules --deals 10000 --no-players --out runs/presets/$rules
