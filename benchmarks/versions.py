@@ -48,7 +48,7 @@ def serve() -> None:
     """Answer each line of arguments with the rows and their CPU time."""
     for line in sys.stdin:
         started = time.process_time()
-        run = ko.simulate(**json.loads(line), seed=SEED, workers=1)
+        run = ko.simulate(**{"seed": SEED} | json.loads(line), workers=1)
         seconds = time.process_time() - started
         print(json.dumps([seconds, run.rows().astype(str).to_dict("list")]), flush=True)
 

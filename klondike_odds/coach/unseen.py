@@ -27,7 +27,9 @@ STAGE = "unseen-cards"
 _MOST_ARRANGEMENTS = math.factorial(7)
 """So many are all solved, for as long as they agree."""
 _BUDGET_SHARE = 50
-"""Unless a budget is given, one arrangement gets this small a part of the solver's usual one."""
+_MOST_USUAL_NODES = 10_000_000
+"""Unless a budget is given, all arrangements share the solver's usual one, up to this many nodes,
+and each gets a ``_BUDGET_SHARE``th of it."""
 _FIRST_LOOKS = 4
 """How many arrangements must be lost before a proof for all is tried."""
 _ARRANGEMENT_STREAM = 4
@@ -57,6 +59,8 @@ class Judge:
         self, rules: Rules, max_nodes: int | None = None, memory_mb: int = DEFAULT_MEMORY_MB
     ) -> None:
         self._most_nodes = Solver(rules, max_nodes=max_nodes, memory_mb=memory_mb).max_nodes
+        if max_nodes is None:
+            self._most_nodes = min(self._most_nodes, _MOST_USUAL_NODES)
         each = self._most_nodes // _BUDGET_SHARE if max_nodes is None else max_nodes
         self._solver, self._nodes = Solver(rules, max_nodes=each, memory_mb=memory_mb), 0
 

@@ -13,7 +13,6 @@ from klondike_odds.game.outcome import LOST, UNPLAYABLE, Outcome
 from klondike_odds.game.position import Position
 from klondike_odds.game.rules import Rules
 from klondike_odds.solver.fast.search import (
-    DEFAULT_MAX_NODES,
     FastSearch,
     relaxed_rules,
     takes_position,
@@ -32,6 +31,8 @@ from klondike_odds.solver.verdict import (
     Verdicts,
 )
 
+_FAST_MAX_NODES, _GENERAL_MAX_NODES = 100_000_000, 3_000_000
+"""The default budgets."""
 _RELAXED_TABLE_MB = 10
 _RELAXED_MAX_NODES = 100_000
 _MOST_NODES = 2**60
@@ -45,7 +46,7 @@ class Solver:
         self, rules: Rules, *, max_nodes: int | None = None, memory_mb: int = DEFAULT_MEMORY_MB
     ) -> None:
         if max_nodes is None:
-            max_nodes = _default_max_nodes(rules)
+            max_nodes = _FAST_MAX_NODES if takes_rules(rules) else _GENERAL_MAX_NODES
         self.rules = rules
         self.max_nodes = whole_number("max_nodes", max_nodes, 1, _MOST_NODES)
         self._memory_mb = whole_number("memory_mb", memory_mb, LEAST_MEMORY_MB, _MOST_MEMORY_MB)
@@ -110,14 +111,6 @@ class Solver:
                 f"this machine cannot set aside {self._memory_mb:,} MB for a search of "
                 f"{self.max_nodes:,} nodes: give a smaller --memory"
             ) from None
-
-
-def _default_max_nodes(rules: Rules) -> int:
-    if takes_rules(rules):
-        return DEFAULT_MAX_NODES
-    from klondike_odds.solver.general.search import default_max_nodes
-
-    return default_max_nodes(rules)
 
 
 def _is_unplayable(position: Position) -> bool:

@@ -1,7 +1,5 @@
 """Deals that are lost before a single card reaches a foundation."""
 
-import numpy as np
-
 from klondike_odds.engine.arrays import CardArray, Ints
 from klondike_odds.game.rules import Rules
 from klondike_odds.solver.general.search import SIDE_TABLE_MB, GeneralSearch
@@ -14,12 +12,7 @@ def lost_at_zero(deals: CardArray, rules: Rules, stop: Ints) -> Ints:
 
     A base card that is dealt there does not count.
     """
-    is_lost = np.zeros(len(deals), bool)
-    search = GeneralSearch(rules, _MAX_NODES, SIDE_TABLE_MB)
     goal = 1 + (rules.base == "dealt")
-    for row, deal in enumerate(deals):
-        if stop[0]:
-            break
-        reach = search.reach(deal, goal, stop)
-        is_lost[row] = reach.is_complete and reach.foundation_cards < goal
+    reach = GeneralSearch(rules, _MAX_NODES, SIDE_TABLE_MB).reach(deals, goal, stop)
+    is_lost: Ints = reach.is_complete & (reach.foundation_cards < goal)
     return is_lost

@@ -97,7 +97,8 @@ def test_verdicts_are_the_same_with_every_pruning_off(rules, seed):
 @pytest.mark.slow
 @pytest.mark.parametrize("rule", Pruning, ids=lambda rule: rule.name)
 def test_each_pruning_changes_the_work_and_no_verdict(rule):
-    rules = Rules(draw=1) if rule == Pruning.LAZY_STOCK else KLONDIKE
+    needs = {Pruning.LAZY_STOCK: Rules(draw=1), Pruning.SAFE_WASTE: Rules(draw=1, passes=3)}
+    rules = needs.get(rule, KLONDIKE)
     deals = seeded_deals(5, range(200), rules)
     on = classify(rules, deals, 30_000)
     off = classify(rules, deals, 30_000, pruning=EVERY_PRUNING & ~rule)
@@ -112,6 +113,16 @@ def test_no_pruning_of_an_open_stock_depends_on_another(rule):
     deals = seeded_deals(5, range(100), rules)
     off = classify(rules, deals, pruning=EVERY_PRUNING & ~rule)
     assert off.outcome.tolist() == classify(rules, deals).outcome.tolist()
+
+
+@pytest.mark.parametrize("passes", [1, 2])
+@pytest.mark.parametrize("spaces", ["kings", "any"])
+def test_counted_passes_at_draw_one_agree_with_every_pruning_off(passes, spaces):
+    rules = Rules(draw=1, passes=passes, spaces=spaces, ranks=7, columns=(2, 3, 4))
+    deals = seeded_deals(5, range(300), rules)
+    plain = classify(rules, deals, pruning=Pruning(0)).outcome.tolist()
+    assert set(plain) == {WON, LOST}
+    assert classify(rules, deals).outcome.tolist() == plain
 
 
 @pytest.mark.slow
@@ -206,7 +217,7 @@ def test_a_stopped_search_decides_nothing():
 
 
 @pytest.mark.parametrize(
-    ("name", "nodes"), [("klondike", 109_054), ("draw-one", 28_350), ("vegas", 1_202_187)]
+    ("name", "nodes"), [("klondike", 75_970), ("draw-one", 28_523), ("vegas", 916_288)]
 )
 def test_the_node_count_is_pinned(name, nodes):
     """A change here changes stored rows: it needs a new ``ENGINE_VERSION``."""

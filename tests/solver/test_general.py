@@ -1,6 +1,5 @@
 import threading
 import tracemalloc
-from itertools import islice
 from random import Random
 
 import numpy as np
@@ -14,7 +13,6 @@ from klondike_odds.game.deal import Deal
 from klondike_odds.game.outcome import LOST, OUTCOMES, WON, Outcome
 from klondike_odds.game.position import Position
 from klondike_odds.game.rules import PRESETS
-from klondike_odds.solver.general.attempts import attempts
 from klondike_odds.solver.general.search import GeneralSearch
 from klondike_odds.solver.solver import Solver
 from klondike_odds.solver.verdict import Verdicts
@@ -133,7 +131,7 @@ def test_a_won_position_needs_no_move():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "nodes"),
-    [("reversed", 57387), ("whitehead", 91858), ("easthaven", 64412), ("agnes", 73931)],
+    [("reversed", 24797), ("whitehead", 64940), ("easthaven", 72808), ("agnes", 62644)],
 )
 def test_node_counts_are_pinned_and_nothing_carries_over(name, nodes):
     """A change here changes stored rows, so it needs a new engine version."""
@@ -153,13 +151,14 @@ def test_an_exhausted_budget_gives_unknown(max_nodes):
     assert (solution.outcome, solution.stage, solution.nodes) == ("unknown", "none", max_nodes)
 
 
+@pytest.mark.slow
 def test_a_full_table_gives_unknown_and_stays_within_its_memory():
     start = Position.start(Deal.parse(ENDLESS))
     tracemalloc.start()
-    search = GeneralSearch(start.rules, 100_000, 6)
+    search = GeneralSearch(start.rules, 1_000_000, 17)
     allocated = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    assert allocated <= 6 * 2**20
+    assert allocated <= 17 * 2**20
     assert search.solve(start, stop_flag()).outcome == Outcome.UNKNOWN
 
 
@@ -170,9 +169,3 @@ def test_the_stop_flag_ends_a_batch_and_spoils_nothing():
     threading.Timer(0.1, stop.fill, [1]).start()
     assert search.classify(deals, Verdicts.blank(1), stop) == 0
     assert search.solve(start_of(rules, 1), stop_flag()) == solve(start_of(rules, 1))
-
-
-def test_attempts_vary_and_grow():
-    sizes, weights = zip(*islice(attempts(PRESETS["reversed"]), 15), strict=True)
-    assert sizes == (2000, *[2000] * 4, 12_000, *[4000] * 8, 72_000)
-    assert len({tuple(row) for row in weights}) == len(weights)

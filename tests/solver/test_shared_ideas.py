@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from klondike_odds import Card, Rules
-from klondike_odds.engine import bits, cards
+from klondike_odds.engine import bits, card_sets, cards
 from klondike_odds.engine.board import PUT_UP, change_foundation, clear, new_board, set_position
 from klondike_odds.engine.board_moves import tableau_takes
 from klondike_odds.engine.cards import card_set_text
@@ -16,14 +16,11 @@ from klondike_odds.solver.fast import masks
 from klondike_odds.solver.fast.arrangements import openings
 from klondike_odds.solver.fast.search import FastSearch
 from klondike_odds.solver.fast.state import read_board
-from klondike_odds.solver.general import cardsets, steps
 from tests.reference import random_walk, start_of
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(
-    "module", [bits, cards, masks, cardsets], ids=lambda module: module.__name__
-)
+@pytest.mark.parametrize("module", [bits, cards, masks], ids=lambda module: module.__name__)
 def test_the_worked_examples_hold(module):
     names = vars(module) | {"Card": Card, "card_set_text": card_set_text}
     parser, runner = doctest.DocTestParser(), doctest.DocTestRunner()
@@ -38,7 +35,7 @@ def test_twins_are_the_hosts_of_one_card():
     board = new_board(Rules())
     for card in range(48):
         bit = masks.mask(str(Card(card)))
-        hosts = card_set_text(cardsets.hosts_of(board, 1 << card))
+        hosts = card_set_text(card_sets.hosts_of(board, 1 << card))
         assert masks.text(masks.members(masks.either(bit) << 1)) == hosts
         first, second = hosts.split()
         assert masks.text(masks.twins(masks.mask(first))) == second
@@ -54,7 +51,7 @@ def test_the_same_cards_are_safe_to_play_up(worry_back):
         for card in up:
             change_foundation(board, card, PUT_UP)
         not_up = masks.CARDS & ~masks.mask(card_set_text(sum(1 << card for card in up)))
-        general = card_set_text(steps.safe_cards(board) & board["next_up"])
+        general = card_set_text(card_sets.safe_cards(board, board["next_up"]) & board["next_up"])
         assert masks.text(masks.safe_cards(not_up, worry_back) & not_up) == general, heights
         forced += bool(general)
     assert forced > 4000

@@ -89,6 +89,9 @@ def try_leaving(task: Task, frame: Frame, move: int, rung: int) -> tuple[bool, S
     """
     state, pool, card = load(frame), task.pool[rung], 1 << card_of(move)
     needs = frame.needs | card & (frame.blocked | higher_in_suit(frame.needs))
+    if not pool and needs == frame.needs and not card & state.heads:
+        # The tableau has only gained a host.
+        return True, after_leaving(task, state, move)
     housing = house(task, needs, state.left | card, state.heads & ~card, pool, state.spaces)
     if not housing.fits:
         return False, state

@@ -53,6 +53,12 @@ def text(cards: int) -> str:
 
 
 @inline
+def rank_of(card: int) -> int:
+    """The rank of the card at this bit, from 0 for an ace."""
+    return card & _LANE_BITS - 1
+
+
+@inline
 def either(cards: int) -> int:
     """The classes with at least one card in the set.
 

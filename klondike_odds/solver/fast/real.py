@@ -23,7 +23,8 @@ from klondike_odds.solver.fast.arrangements import (
 )
 from klondike_odds.solver.fast.housing import relaxed_state, try_leaving
 from klondike_odds.solver.fast.masks import HEIGHTS_BITS, foundation_heights, foundation_tops
-from klondike_odds.solver.fast.ordering import list_moves, take_best_move
+from klondike_odds.solver.fast.moves import list_moves, take_best_move
+from klondike_odds.solver.fast.ordering import score_moves
 from klondike_odds.solver.fast.relaxed import known, new_relaxed_stack, search_relaxed
 from klondike_odds.solver.fast.state import (
     ALIVE,
@@ -37,11 +38,12 @@ from klondike_odds.solver.fast.state import (
     after_leaving,
     card_of,
     load,
-    scored_move,
+    new_move,
     store,
 )
 from klondike_odds.solver.fast.stock import forced_stock_cards
-from klondike_odds.solver.fast.transpositions import new_table, recall, remember
+from klondike_odds.solver.fast.transpositions import recall, remember
+from klondike_odds.solver.table import new_table
 
 _FRAME = np.dtype(
     [
@@ -79,7 +81,7 @@ class Memory(NamedTuple):
 
 def new_memory(table_mb: float, max_nodes: int) -> Memory:
     return Memory(
-        new_table(table_mb, max_nodes),
+        new_table(table_mb * 1e6, 2 * max_nodes),
         new_relaxed_stack(),
         np.zeros(_DEPTH, _FRAME),
         np.zeros(_DEPTH * _EVERY_ARRANGEMENT, _ARRANGEMENT),
@@ -92,7 +94,7 @@ def _add_arrangement(task: Task, memory: Memory, depth: int, up: int, reached_fr
     frame, heights = memory.stack[depth], foundation_heights(up)
     if memory.listed[heights] >> depth & 1:
         return
-    if recall(task, memory.table, load(frame), heights) != DEAD:
+    if recall(memory.table, load(frame), heights) != DEAD:
         memory.listed[heights] |= 1 << depth
         arrangement = memory.arrangements[frame.arrangements_end]
         arrangement.up, arrangement.reached_from = up, reached_from
@@ -138,7 +140,9 @@ def _open(task: Task, memory: Memory, depth: int, state: State, up: int) -> bool
     forced = needless_cards(task, up) & showing
     frame.is_forced = forced != 0
     if forced:
-        frame.moves[0], frame.move_count = scored_move(lowest(forced), 0, 0), 1
+        frame.moves[0], frame.move_count = new_move(lowest(forced), 0), 1
+    elif frame.move_count > 1:
+        score_moves(task, frame, 0)
     return True
 
 

@@ -6,10 +6,11 @@ from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.game.outcome import LOST, UNKNOWN, WON
 from klondike_odds.solver.fast.housing import BORROWED, relaxed_state
 from klondike_odds.solver.fast.line import write_line
+from klondike_odds.solver.fast.ordering import weigh_cards
 from klondike_odds.solver.fast.real import Memory, search_real
 from klondike_odds.solver.fast.relaxed import search_relaxed
 from klondike_odds.solver.fast.state import ALIVE, DEAD, UNDECIDED, State, Task, read_board
-from klondike_odds.solver.fast.transpositions import clear
+from klondike_odds.solver.table import clear
 from klondike_odds.solver.verdict import (
     BORROWED_RESERVE,
     KEPT_RESERVE,
@@ -20,12 +21,14 @@ from klondike_odds.solver.verdict import (
 )
 
 _FIRST_TRY = 500
-"""Nodes before the first restart. Each try is a quarter longer than the one before."""
+"""Nodes before the first restart."""
+_NODES_PER_EXTRA_NODE = 200
+"""Tries grow slowly: a restart loses only the stack, and may get round a costly wrong turn."""
 _NO_LINE = (
     "the fast search found a win that cannot be played out. This is a fault in klondike-odds: "
     "please report it, with the rules and the deal"
 )
-_EASY = 5000
+_EASY = 10_000
 """Beyond this many nodes, the rung below is asked about every state before its moves are tried."""
 
 
@@ -39,7 +42,8 @@ def _ask(task: Task, memory: Memory, stop: Ints, state: State, rung: int) -> int
 def decide(task: Task, memory: Memory, stop: Ints, board: Board, line: Ints) -> tuple[int, int]:
     """The outcome of the board's position, and the stage that decided. A win is played out."""
     start, up = read_board(task, board)
-    clear(task, memory.table)
+    weigh_cards(task, start)
+    clear(memory.table)
     task.nodes = task.restarts = 0
     task.node_limit, task.asks_first = task.max_nodes, False
     if task.borrowed_pool and _ask(task, memory, stop, start, BORROWED) == DEAD:
@@ -49,9 +53,8 @@ def decide(task: Task, memory: Memory, stop: Ints, board: Board, line: Ints) -> 
     while task.nodes < task.max_nodes and not stop[0]:
         task.node_limit = min(task.nodes + nodes_per_try, task.max_nodes)
         verdict = ALIVE
-        for rung in range(
-            BORROWED + 1 if task.restarts else last_rung, last_rung + task.order_game
-        ):
+        climbs = task.restarts and not task.follows_waste
+        for rung in range(BORROWED + 1 if climbs else last_rung, last_rung + task.order_game):
             verdict = _ask(task, memory, stop, start, rung)
             if verdict == DEAD:
                 return LOST, KEPT_RESERVE if task.pool[rung] else ORDER_GAME
@@ -68,9 +71,9 @@ def decide(task: Task, memory: Memory, stop: Ints, board: Board, line: Ints) -> 
                 return WON, REAL_GAME
             # The relaxations' line has led nowhere, and would do so again.
             guided = False
-        nodes_per_try += nodes_per_try // 4
+        nodes_per_try = _FIRST_TRY + task.nodes // _NODES_PER_EXTRA_NODE
         task.restarts += 1
-        task.asks_first = task.nodes > _EASY
+        task.asks_first = task.follows_waste or task.nodes > _EASY
     return UNKNOWN, NO_STAGE
 
 

@@ -13,12 +13,11 @@ from klondike_odds.game.position import Position
 from klondike_odds.game.rules import Rules
 from klondike_odds.solver.fast.line import LINE_ROOM
 from klondike_odds.solver.fast.masks import ACES
+from klondike_odds.solver.fast.ordering import FEATURES, weights_for
 from klondike_odds.solver.fast.real import new_memory
 from klondike_odds.solver.fast.schedule import decide, decide_all
 from klondike_odds.solver.fast.state import EVERY_PRUNING, MOST_STOCK, TASK, Pruning, Task
 from klondike_odds.solver.verdict import STAGES, Solution, Verdicts
-
-DEFAULT_MAX_NODES = 10_000_000
 
 HANDLED: Handled = {
     "draw": EVERY_VALUE,
@@ -59,6 +58,7 @@ RELAXABLE: Handled = {
 """The rules that ``relaxed_rules`` loosens into some that it plays."""
 
 _MIDDLE_RUNG = 12
+_FEW_PASSES = 3
 
 
 def takes_rules(rules: Rules) -> bool:
@@ -120,10 +120,11 @@ def _new_task(rules: Rules, max_nodes: int, pruning: Pruning) -> Task:
     task["every_draw"] = sum(1 << turned for turned in range(0, MOST_STOCK + 1, draw))
     task["space_takes"] = {"kings": ACES << rules.ranks - 1, "any": deck, "none": 0}[rules.spaces]
     task["max_nodes"] = max_nodes
+    task["weights"][:, : len(FEATURES)] = weights_for(rules)
     for rule in Pruning:
         task[str(rule.name).lower()] = rule in pruning
     ladder = _ladder(rules, pruning)
-    task["rungs"] = len(ladder)
+    task["rungs"], task["follows_waste"] = len(ladder), rules.draw == rules.passes == 1
     task["exact"][: len(ladder)] = ladder
     return task
 
@@ -136,6 +137,12 @@ def _ladder(rules: Rules, pruning: Pruning) -> list[int]:
     step = min(max(rules.draw, 3), MOST_STOCK)
     if Pruning.KEPT_POOL not in pruning or step == MOST_STOCK:
         return [step, MOST_STOCK]
+    if rules.passes == 1:
+        # The waste is as good as a column, so what counts is the cards turned so far.
+        return [step, *range(1, MOST_STOCK + 1)] if rules.draw == 1 else [step, MOST_STOCK]
+    if rules.passes and rules.passes <= _FEW_PASSES:
+        # The pool forgets the passes, so each rung proves less and one is enough.
+        return [step, min(2 * step, MOST_STOCK - 1), MOST_STOCK]
     # The middle rung pays for itself only if it models a second whole draw.
     middle = [_MIDDLE_RUNG] if 2 * step <= _MIDDLE_RUNG else []
     return [step, step, *middle, MOST_STOCK]

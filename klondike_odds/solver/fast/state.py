@@ -16,8 +16,9 @@ from klondike_odds.solver.fast.masks import BIT_OF
 
 MOST_STOCK = 24
 """The table has this many marks for the waste's length."""
-MOST_RUNGS = 8
+MOST_RUNGS = MOST_STOCK + 2
 MOST_MOVES = 64
+_KINDS, _MOST_FEATURES = 4, 40
 # A move has its card in the lowest bits, then whether a redeal comes first, then its score.
 CARD_BITS = 6
 _SCORE_SHIFT = CARD_BITS + 1
@@ -38,6 +39,7 @@ class Pruning(IntFlag):
     BORROWED_POOL = 32
     KEPT_POOL = 64
     ORDER_GAME = 128
+    SAFE_WASTE = 256
 
 
 EVERY_PRUNING = ~Pruning(0)
@@ -57,6 +59,7 @@ TASK = np.dtype(
         # The relaxations, loosest first. Each models its first `exact` stock cards only.
         # Past the last rung the pool is empty: the order game, even where no rung is.
         ("rungs", np.int64),
+        ("follows_waste", np.bool_),  # whether only the last rung asks, of the turned cards
         ("exact", np.int64, MOST_RUNGS),
         ("pool", np.int64, MOST_RUNGS),
         # The deal.
@@ -72,9 +75,13 @@ TASK = np.dtype(
         ("node_limit", np.int64),
         ("restarts", np.int64),
         ("asks_first", np.bool_),
-        ("table_start", np.int64),
-        ("table_slots", np.int64),
-        ("table_used", np.int64),
+        # The order of moves.
+        ("weights", np.int64, (_KINDS, _MOST_FEATURES)),
+        ("card_scores", np.int64, (2, WORD_BITS)),  # what never changes, unblocked and blocked
+        ("lower", np.int64, WORD_BITS),  # the lower cards of a card's suit
+        # Where the children of the newest frame are in the table.
+        ("child_keys", np.int64, MOST_MOVES),
+        ("child_marks", np.int64, MOST_MOVES),
     ],
     align=True,
 )
@@ -100,6 +107,7 @@ FRAME_FIELDS = [
     *((name, np.int64) for name in State._fields),
     ("blocked", np.int64),
     ("needs", np.int64),
+    ("movable", np.int64),
     ("move_count", np.int64),
     ("moves", np.int64, MOST_MOVES),
 ]
@@ -151,9 +159,15 @@ def after_leaving(task: Task, state: State, move: int) -> State:
 
 
 @inline
-def scored_move(card: int, redeal: int, score: int) -> int:
-    """A move: the card that leaves, whether a counted redeal comes first, and how good it looks."""
-    return card | redeal << CARD_BITS | score << _SCORE_SHIFT
+def new_move(card: int, redeal: int) -> int:
+    """A move: the card that leaves, and whether a counted redeal comes first."""
+    return card | redeal << CARD_BITS
+
+
+@inline
+def scored(move: int, score: int) -> int:
+    """A move with how good it looks, so that a better move is a larger number."""
+    return move | score << _SCORE_SHIFT
 
 
 @inline

@@ -50,6 +50,18 @@ def playable_places(task: Task, state: State) -> tuple[int, int]:
 
 
 @inline
+def last_turned(state: State) -> int:
+    """The place of the waste's top card, or -1."""
+    return highest(_pick(1 << state.waste >> 1, state.stock))
+
+
+@inline
+def waste_top(task: Task, state: State) -> int:
+    """The waste's top card as a set, which may be empty."""
+    return 1 << task.stock_order[last_turned(state)] if state.waste else 0
+
+
+@inline
 def forced_stock_cards(task: Task, state: State) -> int:
     """The stock cards whose removal takes no choice away, so that a safe one may be forced up."""
     if task.passes or state.waste or not state.stock or not task.last_stock_card:

@@ -1,82 +1,71 @@
 """The attempts made on one deal: how many nodes each gets, and how it weighs positions.
 
 A hard win is usually easy with other weights, while a proof of loss needs one long search with
-any. So long attempts, each much longer than the last, alternate with batches of short ones.
+any. So short searches that restart on Luby's schedule take turns with one that never restarts.
 """
 
-from collections.abc import Iterator
+import json
 from functools import cache
-from itertools import count
-from typing import NamedTuple
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from klondike_odds.engine.arrays import Ints
+from klondike_odds.engine.board import Board
+from klondike_odds.engine.jit import inline, kernel
+from klondike_odds.engine.shuffle import mix
 from klondike_odds.game.rules import Rules
-from klondike_odds.game.shuffle import draws
-from klondike_odds.solver.general.estimate import FEATURES
-
-# Tuned on seeded deals. The columns are the families below, in their order.
-_WEIGHTS = {
-    "card_left": (28, 60, 14, 12, 30),
-    "uneven": (16, 7, 5, 10, 16),
-    "filled_column": (1, 0, 12, 12, 24),
-    "stray": (14, 16, 20, 24, 24),
-    "stray_low": (0, 0, 2, 0, 4),
-    "stray_king": (0, 15, 10, 16, 12),
-    "stray_on_suit": (18, 30, 10, 8, 12),
-    "stray_on_host": (44, 2, 8, 20, 8),
-    "stray_on_all_hosts": (28, 0, 5, 3, 6),
-    "stray_on_lower": (6, 14, 4, 12, 14),
-    "stray_on_next": (1, 5, 9, 11, 12),
-    "built_on_suit": (12, 5, 1, 1, 12),
-    "built_on_next": (4, 0, 0, 3, 3),
-    "built_off_suit": (10, 60, 10, 10, 10),
-    "heaped": (10, 3, 30, 0, 0),
-    "heaped_on_suit": (20, 35, 10, 0, 0),
-    "heaped_on_host": (20, 30, 3, 0, 0),
-    "heaped_on_lower": (4, 6, 1, 0, 0),
-    "coming_on_suit": (0, 0, 7, 20, 12),
-    "coming_on_host": (0, 0, 4, 2, 6),
-    "coming_unfit": (0, 0, 0, 4, 2),
-    "in_talon": (40, 40, 0, 0, 0),
-    "step": (0, 0, 0, 3, 4),
-    "familiar_strays": (6, 8, 3, 25, 45),
-    "familiar_foundations": (35, 5, 5, 22, 50),
-}
+from klondike_odds.solver.general.best_first import (
+    FINISHED,
+    FULL,
+    PAUSED,
+    Workspace,
+    advance,
+    begin,
+)
+from klondike_odds.solver.general.estimate import FEATURES, STAGE_PER_STRAY, STAGE_PER_TURN
+from klondike_odds.solver.general.node import read_board
+from klondike_odds.solver.general.store import Store
 
 
-class _Family(NamedTuple):
-    column: int
+class Family(NamedTuple):
+    """Games that are searched alike."""
+
+    name: str
+    """Its key in ``weights.json``."""
     first_nodes: int
-    short_attempts: int
-    """How many the first batch has. Each later batch has twice as many, twice as long."""
+    proof_percent: int
+    """The long search's nodes for each 100 of a short one."""
     stagings: tuple[tuple[int, int], ...]
     """The pairs of ``stage_per_turn`` and ``stage_per_stray`` that attempts take in turn."""
 
 
-_REDEALT_WASTE = _Family(0, 2000, 4, ((0, 0), (2, 16), (4, 8), (0, 16), (2, 4)))
-_ONE_PASS_WASTE = _Family(1, 5000, 4, ((1, 0), (8, 0), (3, 3), (4, 0), (16, 0)))
-_RESERVES = _Family(2, 4000, 1, ((16, 0), (48, 4), (16, 0), (32, 8)))
-_COLUMNS = _Family(3, 4000, 1, ((16, 0), (48, 4)))
-_SEVERAL_DECKS = _Family(4, 20_000, 2, ((16, 0),))
+_REDEALT_WASTE = Family("redealt-waste", 1000, 100, ((2, 16), (4, 8), (0, 16), (2, 4)))
+_ONE_PASS_WASTE = Family("one-pass-waste", 3000, 100, ((8, 0), (3, 3), (4, 0), (16, 0)))
+_RESERVES = Family("reserves", 2000, 300, ((48, 4), (16, 0), (32, 8)))
+_COLUMNS = Family("columns", 2000, 300, ((48, 4),))
+_SEVERAL_DECKS = Family("several-decks", 20_000, 10, ((16, 0),))
 
-_LONG_GROWTH = 6
-_FACTORS = (1, 2, 3, 4, 4, 6, 8, 12)
-"""In quarters: after the first attempt, each weight is scaled by one of these."""
+_MOST_STAGINGS = 8
+_QUARTERS = 4
+Plan = Any
+"""A record of the type ``_PLAN``."""
+_PLAN = np.dtype(
+    [
+        ("only_proofs", np.int64),  # whether to give up once the long search has no room
+        ("first_nodes", np.int64),
+        ("proof_percent", np.int64),
+        ("weights", np.int64, len(FEATURES)),
+        ("factors", np.int64, 8),  # in quarters: each later attempt scales each weight by one
+        ("staging_count", np.int64),
+        ("stagings", np.int64, (_MOST_STAGINGS, 2)),
+    ],
+    align=True,
+)
 
 
-def attempts(rules: Rules) -> Iterator[tuple[int, Ints]]:
-    """The nodes and weights of each attempt, without end. They do not depend on the budget."""
-    family = _family(rules)
-    number = count()
-    for batch in count():
-        yield family.first_nodes * _LONG_GROWTH**batch, _weights(family, next(number))
-        for _ in range(family.short_attempts << batch):
-            yield family.first_nodes << batch, _weights(family, next(number))
-
-
-def _family(rules: Rules) -> _Family:
+def family_of(rules: Rules) -> Family:
     if rules.stock == "columns":
         return _COLUMNS if rules.decks == 1 else _SEVERAL_DECKS
     if rules.stock == "reserves":
@@ -85,11 +74,62 @@ def _family(rules: Rules) -> _Family:
 
 
 @cache
-def _weights(family: _Family, attempt: int) -> Ints:
-    weights = {name: row[family.column] for name, row in _WEIGHTS.items()}
-    if attempt:
-        for name, number in zip(weights, draws(0, attempt, 0), strict=False):
-            weights[name] = weights[name] * _FACTORS[number % len(_FACTORS)] // 4
-    staging = family.stagings[attempt % len(family.stagings)]
-    weights["stage_per_turn"], weights["stage_per_stray"] = staging
-    return np.array([weights[name] for name in FEATURES], np.int64)
+def _learned_weights() -> Any:
+    return json.loads(files(__package__).joinpath("weights.json").read_text("utf-8"))
+
+
+def new_plan(rules: Rules) -> Plan:
+    """The attempts for these rules. Only where they end depends on the budget."""
+    plan, family = np.zeros(1, _PLAN)[0], family_of(rules)
+    plan["first_nodes"] = family.first_nodes
+    plan["proof_percent"] = family.proof_percent
+    plan["weights"] = [_learned_weights()[family.name][name] for name in FEATURES]
+    plan["factors"] = (1, 2, 3, 4, 4, 6, 8, 12)
+    plan["staging_count"] = len(family.stagings)
+    plan["stagings"][: len(family.stagings)] = family.stagings
+    return plan
+
+
+@inline
+def _set_weights(plan: Plan, attempt: int, weights: Ints) -> None:
+    for feature in range(len(FEATURES)):
+        factor = plan.factors[mix(attempt * len(FEATURES) + feature) % len(plan.factors)]
+        weights[feature] = plan.weights[feature] * (factor if attempt else _QUARTERS) // _QUARTERS
+    staging = attempt % (plan.staging_count + 1) - 1
+    if staging >= 0:
+        weights[STAGE_PER_TURN] = plan.stagings[staging, 0]
+        weights[STAGE_PER_STRAY] = plan.stagings[staging, 1]
+
+
+@kernel
+def search(
+    start: Board, board: Board, short: Store, long: Store, work: Workspace, plan: Plan, stop: Ints
+) -> tuple[bool, bool]:
+    """Do the task in ``work`` from ``start``. ``board`` is scratch.
+
+    Returns whether a search finished, and whether that was the long one.
+    """
+    read_board(start, board, work.start)
+    work.nodes = attempt = 0
+    # Knuth's "reluctant doubling" gives Luby's sequence: 1, 1, 2, 1, 1, 2, 4, ...
+    rounds = length = 1
+    long_ending = PAUSED
+    while work.nodes < work.max_nodes and not stop[0]:
+        nodes = plan.first_nodes * length
+        short.progress.is_estimating = True
+        _set_weights(plan, attempt, short.progress.weights)
+        begin(short, work)
+        if advance(board, short, work, work.nodes + nodes, stop) == FINISHED:
+            return True, False
+        if long_ending != FULL and work.nodes < work.max_nodes:
+            if not attempt:
+                begin(long, work)
+            nodes = nodes * plan.proof_percent // 100
+            long_ending = advance(board, long, work, work.nodes + nodes, stop)
+            if long_ending == FINISHED:
+                return True, True
+            if long_ending == FULL and plan.only_proofs:
+                break
+        attempt += 1
+        rounds, length = (rounds + 1, 1) if rounds & -rounds == length else (rounds, 2 * length)
+    return False, False

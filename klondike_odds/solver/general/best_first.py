@@ -1,7 +1,7 @@
-"""The search itself: best first, within each stage of the game in turn.
+"""The search itself: greedy best first, within each stage of the game in turn.
 
-It keeps every position it meets, so running out of positions is a proof, and nothing is searched
-twice. Giving each stage a turn keeps it from sinking into one good-looking dead end.
+It remembers every position that it meets, so running out of positions is a proof, and nothing is
+searched twice. Giving each stage a turn keeps it from sinking into one good-looking dead end.
 """
 
 from typing import Any
@@ -10,18 +10,19 @@ import numpy as np
 
 from klondike_odds.engine.arrays import Ints
 from klondike_odds.engine.bits import highest
-from klondike_odds.engine.board import Board, copy_board
+from klondike_odds.engine.board import Board
 from klondike_odds.engine.board_moves import MOST_REACHABLE
 from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.engine.shuffle import mix
 from klondike_odds.solver.general.estimate import (
     FAMILIAR_FOUNDATIONS,
     FAMILIAR_STRAYS,
-    FEATURES,
+    SCALES,
     STEP,
     estimate,
+    weigh_piles,
 )
-from klondike_odds.solver.general.keys import position_key
+from klondike_odds.solver.general.node import NODE, Node, spread_talon
 from klondike_odds.solver.general.relaxation import RELAXATION, foundation_bound
 from klondike_odds.solver.general.steps import (
     LONGEST_STEP,
@@ -31,103 +32,185 @@ from klondike_odds.solver.general.steps import (
     useful_steps,
 )
 from klondike_odds.solver.general.store import (
-    NO_NODE,
-    QUEUES,
+    COUNTERS,
+    NONE,
     Store,
-    clear_queues,
+    clear_store,
     dequeue,
+    drop_unused,
     enqueue,
-    enter,
-    free_slot,
-    load_board,
-    rebuild_table,
-    save_board,
+    may_expand,
+    new_node,
 )
+from klondike_odds.solver.table import enter, find, has_room, prefetch, word
 
-_COUNTERS = 1 << 16
+FINISHED, PAUSED, FULL = range(3)
+"""How a search stops: it reaches its goal or proves that it cannot; at its limit; out of room
+or of budget."""
+
 _MOST_COUNTED = 2**15 - 1
+_WHOLE_WORD = -1
+_LEAST_COST = 2048
+"""Added to every estimate, since weights may be negative and the queues start at zero."""
+_CHILD = np.dtype([(name, np.int64) for name in ("low", "high", "cost", "parent", "step")])
+"""A key, whose low half is never zero as the table needs; a plain cost; and where it comes from."""
+_BATCH = 16
+"""The long search lists this many children before it looks any up, so that it waits for memory
+once for all of them."""
+_PER_CARD_LEFT, _PER_TALON_CARD = 8, 32
+Workspace = Any
+"""A record of the type ``WORKSPACE``."""
 WORKSPACE = np.dtype(
     [
         # The task.
+        ("start", NODE),
         ("beat", np.int64),  # the foundation cards to do better than; rises as more are found
         ("goal", np.int64),  # those that end the search
+        ("nodes", np.int64),  # the positions met, in all attempts together
         ("max_nodes", np.int64),
-        ("weights", np.int64, len(FEATURES)),
         # Scratch.
-        ("steps", np.int64, MOST_STEPS),
-        ("reachable", np.int64, (2, MOST_REACHABLE)),
-        ("line", np.int64, LONGEST_STEP),
-        ("met", np.int16, _COUNTERS),  # counts of similar positions; collisions are harmless
+        ("child", NODE),
+        ("moves", np.int64, LONGEST_STEP),
         ("relaxed", RELAXATION),
-        ("queues", QUEUES),
+        ("scales", SCALES),
+        ("reachable", np.int64, (2, MOST_REACHABLE)),
+        ("steps", np.int64, MOST_STEPS),
+        ("children", _CHILD, MOST_STEPS + _BATCH),
     ],
     align=True,
 )
 
 
 @inline
-def _doublings(work: Any, signature: int) -> int:
+def _doublings(progress: Any, signature: int) -> int:
     """Count one more position with this signature, and return the count's logarithm."""
-    counter = mix(signature) & _COUNTERS - 1
-    met = work.met[counter] = min(work.met[counter] + 1, _MOST_COUNTED)
+    counter = mix(signature) & COUNTERS - 1
+    met = progress.met[counter] = min(progress.met[counter] + 1, _MOST_COUNTED)
     return highest(met)
 
 
 @inline
-def _enqueue(board: Board, store: Store, work: Any, index: int) -> None:
-    weights = work.weights
-    cost, stage, signature = estimate(board, weights)
+def _priority(board: Board, progress: Any, work: Workspace, node: Node) -> tuple[int, int]:
+    """The stage and the cost with which a position waits."""
+    weights = progress.weights
+    cost, stage, signature = estimate(board, node, weights, work.scales)
     cost += (
-        weights[STEP] * store.nodes[index].depth
-        + weights[FAMILIAR_STRAYS] * _doublings(work, signature)
-        + weights[FAMILIAR_FOUNDATIONS] * _doublings(work, mix(signature) ^ board.next_up)
+        _LEAST_COST
+        + weights[STEP] * (node.depth + 1)
+        + weights[FAMILIAR_STRAYS] * _doublings(progress, signature)
+        + weights[FAMILIAR_FOUNDATIONS] * _doublings(progress, mix(signature) ^ node.next_up)
     )
-    enqueue(work.queues, store.nodes, index, stage, cost)
+    return stage, cost
+
+
+@inline
+def _plain_cost(board: Board, node: Node) -> int:
+    """An order that is nearly depth first, so few positions wait. The depth keeps lines short."""
+    left = board.deck_size - node.foundation_cards
+    cost: int = _PER_CARD_LEFT * left + _PER_TALON_CARD * node.talon_size + node.depth
+    return cost
+
+
+@inline
+def _make_node(board: Board, store: Store, work: Workspace, parent: int, step: int) -> int:
+    index = new_node(store)
+    store.nodes[index] = store.nodes[parent]
+    node = store.nodes[index]
+    take_step(board, node, step, work.moves)
+    node.step, node.parent, node.depth, node.users = step, parent, node.depth + 1, 0
+    work.beat = max(work.beat, node.foundation_cards)
+    return index
 
 
 @kernel
-def best_first(
-    start: Board, board: Board, child: Board, store: Store, work: Any, stop: Ints
-) -> tuple[int, bool]:
-    """Do the task in ``work`` from ``start``. The other two boards are scratch.
+def begin(store: Store, work: Workspace) -> None:
+    """Set a store up for a search from the start."""
+    clear_store(store)
+    index = new_node(store)
+    store.nodes[index] = work.start
+    node = store.nodes[index]
+    node.parent, node.depth, node.users = NONE, 0, 1
+    enqueue(store, index, NO_STEP, 0, 0)
+    work.nodes += 1
 
-    Returns the number of nodes, and whether the search came to its end: either the last node
-    reached the goal, or no position does better than ``work.beat``.
+
+@inline
+def _expand(board: Board, store: Store, work: Workspace, index: int, listed: int) -> int:
+    """Add a node's children to ``work.children``, and return the list's new length.
+
+    If one reaches the goal, it becomes the store's last node.
     """
-    copy_board(start, board)
-    clear_queues(work.queues)
-    for counter in range(_COUNTERS):
-        work.met[counter] = 0
-    last = parent = NO_NODE
-    depth = slots = 0
-    # The root is the start's only child.
-    work.steps[0], steps = NO_STEP, 1
-    while not stop[0]:
-        for step in work.steps[:steps]:
-            if 2 * last >= slots:
-                slots = rebuild_table(store, last)
-            copy_board(board, child)
-            take_step(child, step, work.line)
-            low, high = position_key(child)
-            slot = free_slot(store, slots, low, high)
-            if slot < 0:
-                continue
-            if last == work.max_nodes:
-                return last, False
-            last += 1
-            node = store.nodes[last]
-            node.low, node.high, node.step, node.parent, node.depth = low, high, step, parent, depth
-            work.beat = max(work.beat, child.foundation_cards)
+    node, child, steps = store.nodes[index], work.child, 0
+    spread_talon(board, node)
+    if foundation_bound(board, node, work.relaxed) > work.beat:
+        steps = useful_steps(board, node, work.steps, work.reachable)
+    for step in work.steps[:steps]:
+        work.child = node
+        take_step(board, child, step, work.moves)
+        if child.foundation_cards >= work.goal:
+            _make_node(board, store, work, index, step)
+            break
+        met = work.children[listed]
+        met.low, met.high, met.cost = child.low or 1, child.high, _plain_cost(board, child)
+        met.parent, met.step = index, step
+        prefetch(store.table, met.low, met.high)
+        listed += 1
+    node.users = steps
+    drop_unused(store, index)
+    return listed
+
+
+@inline
+def _enqueue_new_children(board: Board, store: Store, work: Workspace, listed: int) -> bool:
+    """Returns whether the table and the budget had room for them."""
+    table, progress, weighed = store.table, store.progress, NONE
+    for at in range(listed):
+        if not has_room(table):
+            return False
+        met = work.children[at]
+        parent, slot = store.nodes[met.parent], find(table, met.low, met.high, _WHOLE_WORD)
+        if word(table, slot):
+            parent.users -= 1
+            drop_unused(store, met.parent)
+            continue
+        if work.nodes == work.max_nodes:
+            return False
+        enter(table, slot, met.low, met.high)
+        work.nodes += 1
+        stage, cost = 0, met.cost
+        if progress.is_estimating:
+            if weighed != met.parent:
+                weigh_piles(board, parent, progress.weights, work.scales)
+            work.child, weighed = parent, met.parent
+            take_step(board, work.child, met.step, work.moves)
+            stage, cost = _priority(board, progress, work, work.child)
+        enqueue(store, met.parent, met.step, stage, cost)
+    return True
+
+
+@kernel
+def advance(board: Board, store: Store, work: Workspace, limit: int, stop: Ints) -> int:
+    """Search on until ``work.nodes`` is past ``limit``.
+
+    If it is ``FINISHED``, either the store's last node has reached the goal, or no position does
+    better than ``work.beat``.
+    """
+    batch = 1 if store.progress.is_estimating else _BATCH
+    while work.nodes <= limit and not stop[0]:
+        listed = 0
+        while listed < batch:
+            if not may_expand(store, len(work.children)):
+                return FULL
+            parent, step = dequeue(store)
+            if parent == NONE:
+                break
+            index = _make_node(board, store, work, parent, step)
+            if work.beat < work.goal:
+                listed = _expand(board, store, work, index, listed)
             if work.beat >= work.goal:
-                return last, True
-            enter(store, slot, last)
-            save_board(child, node, store.piles[last])
-            _enqueue(child, store, work, last)
-        parent = dequeue(work.queues, store.nodes)
-        if parent == NO_NODE:
-            return last, True
-        load_board(board, store.nodes[parent], store.piles[parent])
-        depth = store.nodes[parent].depth + 1
-        is_hopeless = foundation_bound(board, work.relaxed) <= work.beat
-        steps = 0 if is_hopeless else useful_steps(board, work.steps, work.reachable)
-    return last, False
+                return FINISHED
+        if not listed:
+            return FINISHED
+        if not _enqueue_new_children(board, store, work, listed):
+            return FULL
+    return PAUSED

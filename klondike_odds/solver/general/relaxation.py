@@ -2,7 +2,8 @@
 
 In it a host is never used up, and a card that leaves its place needs no other. So no move harms
 another, and all are made at once until none is left. What stays put here stays put in the real
-game too, and is covered for certain by whatever is dealt onto it.
+game too, and is covered for certain by whatever is dealt onto it. It is for one deck, where a
+piece is a card.
 """
 
 from typing import Any
@@ -10,11 +11,22 @@ from typing import Any
 import numpy as np
 
 from klondike_odds.engine.bits import count, lowest
-from klondike_odds.engine.board import SAME_SUIT_GROUPS, TO_COLUMNS, TO_WASTE, Board
-from klondike_odds.engine.cards import ACES, DISTINCT_CARDS, SUIT_FIELD, SUITS
+from klondike_odds.engine.board import ANY_SPACES, SAME_SUIT_GROUPS, TO_COLUMNS, TO_WASTE, Board
+from klondike_odds.engine.card_sets import and_higher_in_suit, taken_by, whole_deck
+from klondike_odds.engine.cards import SUIT_FIELD
 from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.engine.moves import FIRST_RESERVE, WASTE
-from klondike_odds.solver.general.cardsets import and_higher_in_suit, taken_by, whole_deck
+from klondike_odds.solver.general.node import (
+    FLOOR,
+    NODE,
+    Node,
+    link,
+    next_in_stock,
+    pile_at,
+    push,
+    top,
+    under,
+)
 
 Relaxation = Any
 """A record of the type ``RELAXATION``."""
@@ -22,43 +34,42 @@ RELAXATION = np.dtype(
     [
         # Card sets.
         ("in_columns", np.int64),
+        ("carried", np.int64),  # moves along with the card under it
         ("exposed", np.int64),  # may have nothing on it
         ("liftable", np.int64),  # may be exposed, or head a group
         ("gone", np.int64),  # may have left its place
         ("placed", np.int64),  # may have come to the tableau from elsewhere
         ("up", np.int64),  # may be on a foundation
         ("has_space", np.int64),
-        ("under", np.int64, DISTINCT_CARDS),  # the card beneath a card, or _NOTHING
-        ("group", np.int64, DISTINCT_CARDS),  # a card, and those beneath it that can carry it along
-        ("top", np.int64, WASTE + 1),  # each pile's last card, or _NOTHING
+        ("position", NODE),  # the piles, onto which the stock is dealt
     ],
     align=True,
 )
-_NOTHING = -1
+_EVERY_CARD = -1
 
 
-@kernel
-def _stack(board: Board, relaxed: Relaxation, pile: int, card: int, on_face_up: bool) -> None:
-    """Put a card on a pile."""
-    under = relaxed.top[pile]
-    relaxed.top[pile], relaxed.under[card], relaxed.group[card] = card, under, 1 << card
-    if pile < FIRST_RESERVE:
-        relaxed.in_columns |= 1 << card
-        if (
-            on_face_up
-            and under != _NOTHING
-            and board.takes[under] >> card & 1
-            and not (board.groups == SAME_SUIT_GROUPS and (card ^ under) & SUIT_FIELD)
-        ):
-            relaxed.group[card] |= relaxed.group[under]
+@inline
+def _may_carry(board: Board, host: int, card: int) -> bool:
+    carries: bool = host < FLOOR and board.takes[host] >> card & 1 == 1
+    return carries and not (board.groups == SAME_SUIT_GROUPS and (card ^ host) & SUIT_FIELD)
+
+
+@inline
+def _group(relaxed: Relaxation, card: int) -> int:
+    """A card, and those beneath it that can carry it along."""
+    cards = 1 << card
+    while relaxed.carried >> card & 1:
+        card = under(relaxed.position, card)
+        cards |= 1 << card
+    return cards
 
 
 @inline
 def _expose_top(relaxed: Relaxation, pile: int) -> None:
-    card = relaxed.top[pile]
-    if card != _NOTHING:
+    card = top(relaxed.position, pile)
+    if card < FLOOR:
         relaxed.exposed |= 1 << card
-        relaxed.liftable |= relaxed.group[card]
+        relaxed.liftable |= _group(relaxed, card)
     elif pile < FIRST_RESERVE:
         relaxed.has_space = 1
 
@@ -66,55 +77,57 @@ def _expose_top(relaxed: Relaxation, pile: int) -> None:
 @kernel
 def _make_all_moves(board: Board, relaxed: Relaxation) -> None:
     exposed, liftable, gone = relaxed.exposed, relaxed.liftable, relaxed.gone
-    placed, up = relaxed.placed, relaxed.up
+    placed, up, has_space = relaxed.placed, relaxed.up, relaxed.has_space
+    # No need to play it out if any card can go into a space that will not be dealt onto.
+    frees_everything = board.spaces == ANY_SPACES and board.stock_goes != TO_COLUMNS
     while True:
-        rising = (up << SUITS | ACES) & exposed & ~up
-        up |= rising
+        up = ~and_higher_in_suit(~(exposed | up))
         taken = taken_by(board, exposed & relaxed.in_columns | placed)
-        taken |= board.space_takes if relaxed.has_space else 0
+        taken |= board.space_takes if has_space else 0
         coming = (exposed & ~relaxed.in_columns | (up if board.worry_back else 0)) & taken & ~placed
         placed |= coming
         leaving = (liftable & taken | exposed & up) & ~gone
-        if not rising | coming | leaving:
+        if has_space and frees_everything:
+            up = _EVERY_CARD
+            break
+        if not coming | leaving:
             break
         gone |= leaving
         while leaving:
             card = lowest(leaving)
             leaving &= leaving - 1
-            under = relaxed.under[card]
-            if under != _NOTHING:
-                exposed |= 1 << under
-                liftable |= relaxed.group[under]
+            below = under(relaxed.position, card)
+            if below < FLOOR:
+                exposed |= 1 << below
+                liftable |= _group(relaxed, below)
             else:
-                relaxed.has_space |= relaxed.in_columns >> card & 1
+                has_space |= relaxed.in_columns >> card & 1
     relaxed.exposed, relaxed.liftable, relaxed.gone = exposed, liftable, gone
-    relaxed.placed, relaxed.up = placed, up
+    relaxed.placed, relaxed.up, relaxed.has_space = placed, up, has_space
 
 
-@kernel
+@inline
 def _cover(relaxed: Relaxation, pile: int) -> None:
     """Cut a pile down to the cards that cannot have left, and put those out of reach."""
-    card = relaxed.top[pile]
-    while card != _NOTHING:
-        if relaxed.gone >> card & 1:
-            relaxed.top[pile] = relaxed.under[card]
-        card = relaxed.under[card]
-    card = relaxed.top[pile]
-    if card != _NOTHING:
-        relaxed.exposed &= ~(1 << card)
-        relaxed.liftable &= ~relaxed.group[card]
+    card = last = top(relaxed.position, pile)
+    while card < FLOOR:
+        last = under(relaxed.position, card) if relaxed.gone >> card & 1 else last
+        card = under(relaxed.position, card)
+    link(relaxed.position, FLOOR + pile, last)
+    if last < FLOOR:
+        relaxed.exposed &= ~(1 << last)
+        relaxed.liftable &= ~_group(relaxed, last)
 
 
 @kernel
-def _turn_stock_once_through(board: Board, relaxed: Relaxation) -> None:
+def _turn_stock_once_through(board: Board, relaxed: Relaxation, first: int) -> None:
     """Make all moves after each turn of a stock that will not come round again."""
     first_pile, piles, draw = WASTE, 1, board.draw
     if board.stock_goes == TO_COLUMNS:
         first_pile, piles = 0, board.columns
     elif board.stock_goes != TO_WASTE:
         first_pile, piles = FIRST_RESERVE, board.reserves
-    first = board.waste_size
-    while first < board.talon_size:
+    while first < board.talon_size and relaxed.up != _EVERY_CARD:
         if board.stock_goes == TO_COLUMNS:
             relaxed.has_space = 0
         for pile in range(first_pile, first_pile + piles):
@@ -122,7 +135,10 @@ def _turn_stock_once_through(board: Board, relaxed: Relaxation) -> None:
             _cover(relaxed, pile)
             for place in range(first, end):
                 card = board.talon[first + end - 1 - place if board.reverse_draw else place]
-                _stack(board, relaxed, pile, card, pile < FIRST_RESERVE)
+                if pile < FIRST_RESERVE:
+                    relaxed.in_columns |= 1 << card
+                    relaxed.carried |= _may_carry(board, top(relaxed.position, pile), card) << card
+                push(relaxed.position, pile, card)
             _expose_top(relaxed, pile)
             first = end
         _make_all_moves(board, relaxed)
@@ -173,30 +189,28 @@ def _turn_stock_freely(board: Board, relaxed: Relaxation) -> None:
 
 
 @kernel
-def foundation_bound(board: Board, relaxed: Relaxation) -> int:
-    """No line puts more cards than this on the foundations. ``relaxed`` is scratch."""
+def foundation_bound(board: Board, node: Node, relaxed: Relaxation) -> int:
+    """No line puts more cards than this on the foundations.
+
+    The node's talon must be spread on the board. ``relaxed`` is scratch.
+    """
     if board.decks > 1:
         most: int = board.deck_size
         return most
-    relaxed.in_columns = relaxed.exposed = relaxed.liftable = relaxed.gone = relaxed.placed = 0
-    relaxed.has_space = 0
-    relaxed.up = whole_deck(board) & ~and_higher_in_suit(board.next_up)
+    relaxed.position = node
+    relaxed.in_columns, relaxed.carried = node.in_columns, node.carried
+    relaxed.exposed = relaxed.liftable = relaxed.gone = relaxed.placed = relaxed.has_space = 0
+    relaxed.up = whole_deck(board) & ~and_higher_in_suit(node.next_up)
+    comes_round = node.redeals + 1 < board.passes
+    if not comes_round:
+        waste = node.waste_size
+        link(relaxed.position, FLOOR + WASTE, board.talon[waste - 1] if waste else FLOOR + WASTE)
     for index in range(board.columns + board.reserves):
-        is_column = index < board.columns
-        pile = index if is_column else FIRST_RESERVE + index - board.columns
-        relaxed.top[pile] = _NOTHING
-        for place in range(board.height[pile]):
-            on_face_up = is_column and place > board.hidden[pile]
-            _stack(board, relaxed, pile, board.cards[pile, place], on_face_up)
-        _expose_top(relaxed, pile)
-    comes_round = board.redeals + 1 < board.passes
-    relaxed.top[WASTE] = _NOTHING
-    for place in range(board.talon_size if comes_round else board.waste_size):
-        _stack(board, relaxed, WASTE, board.talon[place], comes_round)
+        _expose_top(relaxed, pile_at(board, index))
     _expose_top(relaxed, WASTE)
     _make_all_moves(board, relaxed)
     if comes_round:
         _turn_stock_freely(board, relaxed)
     else:
-        _turn_stock_once_through(board, relaxed)
-    return count(relaxed.up)
+        _turn_stock_once_through(board, relaxed, next_in_stock(board, node))
+    return count(relaxed.up & whole_deck(board))

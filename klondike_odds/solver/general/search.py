@@ -6,19 +6,19 @@ from typing import NamedTuple
 import numpy as np
 
 from klondike_odds.engine.arrays import CardArray, Ints
-from klondike_odds.engine.board import lay_out, new_boards, set_position
+from klondike_odds.engine.board import Board, clear, lay_out, new_boards, set_position
 from klondike_odds.engine.cards import SUITS
-from klondike_odds.engine.moves import decode
+from klondike_odds.engine.jit import kernel
 from klondike_odds.engine.rule_keys import EVERY_VALUE, Handled, require_handled
 from klondike_odds.game.cards import Card
 from klondike_odds.game.moves import Move
 from klondike_odds.game.outcome import LOST, OUTCOMES, UNKNOWN, WON
 from klondike_odds.game.position import Cards, Position
 from klondike_odds.game.rules import Rules
-from klondike_odds.solver.general.attempts import attempts
-from klondike_odds.solver.general.best_first import WORKSPACE, best_first
-from klondike_odds.solver.general.steps import take_step
-from klondike_odds.solver.general.store import NO_NODE, ROOT, new_store
+from klondike_odds.solver.general.attempts import Plan, new_plan, search
+from klondike_odds.solver.general.best_first import WORKSPACE, Workspace
+from klondike_odds.solver.general.line import winning_line
+from klondike_odds.solver.general.store import Store, new_store
 from klondike_odds.solver.verdict import GENERAL_SEARCH, NO_STAGE, STAGES, Solution, Verdicts
 
 HANDLED: Handled = {
@@ -42,106 +42,128 @@ HANDLED: Handled = {
 
 SIDE_TABLE_MB = 64
 """For a search that runs beside the solver's, in the memory that is left to the interpreter."""
-_WORKSPACE_MB = (WORKSPACE.itemsize >> 20) + 1
-
-
-def default_max_nodes(rules: Rules) -> int:
-    """The budget, in positions met, that applies unless the user gives another."""
-    return 1_000_000
+_SHORT_SHARE = 0.25
+"""The share of the memory that is the short searches'."""
+_SHORT_TABLE_SHARE, _LONG_TABLE_SHARE = 0.2, 0.85
+"""The transposition table's share of each store."""
 
 
 class Reach(NamedTuple):
-    """How far a search got."""
+    """How far a search got, one element a deal."""
 
-    foundation_cards: int
-    nodes: int
-    is_complete: bool
+    foundation_cards: Ints
+    nodes: Ints
+    is_complete: Ints
     """Whether it reached its goal or proved that nothing better exists."""
+
+
+@kernel
+def _search_all(
+    start: Board,
+    board: Board,
+    short: Store,
+    long: Store,
+    work: Workspace,
+    plan: Plan,
+    deals: CardArray,
+    reach: Reach,
+    stop: Ints,
+) -> tuple[int, bool]:
+    """Search each deal, or with no deals the position on ``start``.
+
+    Returns how many were finished, and whether the long search finished the last.
+    """
+    beat, by_long = work.beat, False
+    for row in range(len(reach.nodes)):
+        if len(deals):
+            lay_out(start, deals[row])
+        work.beat = beat
+        is_complete, by_long = search(start, board, short, long, work, plan, stop)
+        if stop[0]:
+            return row, False
+        reach.foundation_cards[row], reach.nodes[row] = work.beat, work.nodes
+        reach.is_complete[row] = is_complete
+    return len(reach.nodes), by_long
 
 
 class GeneralSearch:
     """A ``Search`` for any rules. It gives up after meeting ``max_nodes`` positions."""
 
-    def __init__(self, rules: Rules, max_nodes: int, table_mb: int) -> None:
+    def __init__(self, rules: Rules, max_nodes: int, table_mb: float) -> None:
         require_handled(HANDLED, rules, "the general search")
         self._rules = rules
-        self._max_nodes = max_nodes
-        self._board, self._scratch, self._child = new_boards(rules, 3)
-        self._store = new_store(rules, max_nodes, (table_mb - _WORKSPACE_MB) << 20)
+        self.plan = new_plan(rules)
+        self._start, self._board = new_boards(rules, 2)
+        clear(self._board, 1)
+        room = table_mb * 1e6 - WORKSPACE.itemsize
+        self._short = new_store(max_nodes, room * _SHORT_SHARE, _SHORT_TABLE_SHARE)
+        self._long = new_store(max_nodes, room * (1 - _SHORT_SHARE), _LONG_TABLE_SHARE)
         self._work = np.zeros(1, WORKSPACE)[0]
-        self._last_node = NO_NODE
+        self._work["max_nodes"] = max_nodes
 
     def solve(self, position: Position, stop: Ints) -> Solution:
         """Decide one position as won, lost or unknown."""
-        set_position(self._board, _with_aces_as_base(position))
-        outcome, stage, nodes = self._decide(stop)
-        moves = self._line(position) if outcome == WON else ()
-        return Solution(outcome=OUTCOMES[outcome], moves=moves, stage=STAGES[stage], nodes=nodes)
+        reach, moves = self._search_position(position, self._rules.deck_size - 1, stop)
+        (outcome,), (stage,), (nodes,) = self._verdicts(reach)
+        return Solution(
+            outcome=OUTCOMES[outcome], moves=moves, stage=STAGES[stage], nodes=int(nodes)
+        )
 
     def classify(self, deals: CardArray, verdicts: Verdicts, stop: Ints) -> int:
         """Decide deals in order, as ``solve`` would. Returns how many were finished."""
-        for row, deal in enumerate(deals):
-            self._lay_out(deal)
-            verdict = self._decide(stop)
-            if stop[0]:
-                return row
-            verdicts.outcome[row], verdicts.stage[row], verdicts.nodes[row] = verdict
-        return len(deals)
+        cards = self._rules.deck_size
+        reach, finished, _ = self._search(self._renamed(deals), len(deals), cards - 1, cards, stop)
+        for column, values in zip(verdicts, self._verdicts(reach), strict=True):
+            column[:] = values
+        return finished
 
-    def reach(self, deal: CardArray, goal: int, stop: Ints) -> Reach:
-        """The most foundation cards found in a deal by a search that ends at ``goal``."""
-        self._lay_out(deal)
-        return self._search(0, goal, stop)
+    def reach(self, deals: CardArray, goal: int, stop: Ints) -> Reach:
+        """The most foundation cards found in each deal by a search that ends at ``goal``."""
+        return self._search(self._renamed(deals), len(deals), 0, goal, stop)[0]
 
     def line_to_ceiling(self, position: Position, stop: Ints) -> tuple[Move, ...]:
         """The moves with which ``reach`` wins from this position, or none if it does not."""
-        set_position(self._board, _with_aces_as_base(position))
-        cards = self._rules.deck_size
-        return (
-            self._line(position) if self._search(0, cards, stop).foundation_cards == cards else ()
-        )
+        return self._search_position(position, 0, stop)[1]
 
-    def _lay_out(self, deal: CardArray) -> None:
+    def _renamed(self, deals: CardArray) -> CardArray:
+        """The same deals with aces as their base."""
         if self._rules.base == "dealt":
-            base = deal[sum(self._rules.columns)]
-            deal = (deal - base // SUITS * SUITS) % (SUITS * self._rules.ranks)
-        lay_out(self._board, deal)
+            bases = deals[:, [sum(self._rules.columns)]] // SUITS * SUITS
+            deals = (deals - bases) % (SUITS * self._rules.ranks)
+        return np.require(deals, np.int8, ["C", "W"])
 
-    def _search(self, beat: int, goal: int, stop: Ints) -> Reach:
-        work, room, nodes = self._work, len(self._store.nodes) - ROOT, 0
-        work["beat"], work["goal"] = beat, goal
-        for its_nodes, work["weights"] in attempts(self._rules):
-            work["max_nodes"] = min(its_nodes, room, self._max_nodes - nodes)
-            self._last_node, is_complete = best_first(
-                self._board, self._scratch, self._child, self._store, work, stop
-            )
-            nodes += self._last_node
-            if is_complete or nodes == self._max_nodes or stop[0]:
-                break
-        return Reach(int(work["beat"]), nodes, is_complete)
+    def _search(
+        self, deals: CardArray, rows: int, beat: int, goal: int, stop: Ints
+    ) -> tuple[Reach, int, Store]:
+        """The results, how many are finished, and the store that finished the last."""
+        reach = Reach(np.zeros(rows, np.int64), np.zeros(rows, np.int64), np.zeros(rows, bool))
+        self._work["beat"], self._work["goal"] = beat, goal
+        self.plan["only_proofs"] = beat < goal - 1
+        memory = self._start, self._board, self._short, self._long, self._work
+        finished, by_long = _search_all(*memory, self.plan, deals, reach, stop)
+        return reach, finished, self._long if by_long else self._short
 
-    def _decide(self, stop: Ints) -> tuple[int, int, int]:
-        """The outcome, stage and nodes for the position on the board."""
+    def _search_position(
+        self, position: Position, beat: int, stop: Ints
+    ) -> tuple[Reach, tuple[Move, ...]]:
+        set_position(self._start, _with_aces_as_base(position))
         cards = self._rules.deck_size
-        reach = self._search(cards - 1, cards, stop)
-        if not reach.is_complete:
-            return UNKNOWN, NO_STAGE, reach.nodes
-        return WON if reach.foundation_cards == cards else LOST, GENERAL_SEARCH, reach.nodes
-
-    def _line(self, start: Position) -> tuple[Move, ...]:
-        """The ordinary moves that lead from the board to the last node."""
-        steps, node = [], self._last_node
-        while node != NO_NODE:
-            steps.append(int(self._store.nodes["step"][node]))
-            node = self._store.nodes["parent"][node]
-        line, codes = self._work["line"], []
-        for step in reversed(steps):
-            codes += line[: take_step(self._board, step, line)].tolist()
-        return tuple(
+        reach, _, store = self._search(np.zeros((0, cards), np.int8), 1, beat, cards, stop)
+        if reach.foundation_cards[0] < cards:
+            return reach, ()
+        return reach, tuple(
             move
             if move.card is None
-            else move._replace(card=start.foundation_card(move.card.suit, move.card.rank - 1))
-            for move in decode(codes)
+            else move._replace(card=position.foundation_card(move.card.suit, move.card.rank - 1))
+            for move in winning_line(self._start, self._board, store, self._work)
+        )
+
+    def _verdicts(self, reach: Reach) -> Verdicts:
+        decided = np.where(reach.foundation_cards == self._rules.deck_size, WON, LOST)
+        return Verdicts(
+            np.where(reach.is_complete, decided, UNKNOWN),
+            np.where(reach.is_complete, GENERAL_SEARCH, NO_STAGE),
+            reach.nodes,
         )
 
 

@@ -1,177 +1,150 @@
-"""The positions that a search has met: their cards, a transposition table, and their queues."""
+"""What one search keeps: the keys of all positions met, those that wait, and their ancestors.
+
+A waiting position is only a step from its parent. A node is dropped once nothing that waits
+descends from it, so a long proof needs little more than its transposition table.
+"""
 
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from klondike_odds.engine.arrays import Ints
-from klondike_odds.engine.bits import BYTE, highest
-from klondike_odds.engine.board import UNLIMITED, Board
-from klondike_odds.engine.cards import DISTINCT_CARDS
+from klondike_odds.engine.bits import WORD_BITS, highest
 from klondike_odds.engine.jit import inline, kernel
-from klondike_odds.engine.moves import FIRST_RESERVE
-from klondike_odds.game.rules import Rules
+from klondike_odds.solver.general.estimate import FEATURES
+from klondike_odds.solver.general.node import NODE
+from klondike_odds.solver.general.steps import MOST_STEPS
+from klondike_odds.solver.table import clear, new_table
 
-NODE = np.dtype(
-    [
-        ("low", np.int64),  # the two halves of the key
-        ("high", np.int64),
-        ("next_up", np.int64),
-        ("foundation_tops", np.int64),
-        ("step", np.int64),  # the step from the parent
-        ("parent", np.int32),
-        ("next_in_queue", np.int32),
-        ("depth", np.int32),
-        ("redeals", np.int32),
-    ],
-    align=True,
-)
-NO_NODE, ROOT = 0, 1
+NONE = 0
+"""The index of no node, and of no entry."""
 
-_STAGES, _COSTS = 63, 1 << 14
-QUEUES = np.dtype(
+_ENTRY = np.dtype([("step", np.int64), ("parent", np.int32), ("next", np.int32)], align=True)
+_STAGES, _COSTS = WORD_BITS - 1, 1 << 14
+COUNTERS = 1 << 14
+_PROGRESS = np.dtype(
     [
-        ("waiting", np.int64),  # a bit for each stage whose queue may hold a node
+        ("weights", np.int64, len(FEATURES)),
+        ("is_estimating", np.int64),
+        ("last_node", np.int64),  # the node that was made last
+        ("nodes_used", np.int64),  # no node or entry at or past these has been used
+        ("entries_used", np.int64),
+        ("free_node", np.int64),  # the heads of the lists of those to use again
+        ("free_entry", np.int64),
+        ("waiting", np.int64),  # a bit for each stage whose queue may hold an entry
         ("serving", np.int64),  # the stage that was served last
-        ("cheapest", np.int64, _STAGES),  # no node of the stage costs less
+        ("cheapest", np.int64, _STAGES),  # no entry of the stage costs less
         ("dearest", np.int64, _STAGES),  # nor more
-        ("newest", np.int32, (_STAGES, _COSTS)),  # the head of a list of equal nodes
+        ("met", np.int16, COUNTERS),  # counts of similar positions; collisions are harmless
+        ("newest", np.int32, (_STAGES, _COSTS)),  # the head of a list of equal entries
     ],
     align=True,
 )
-
-_FIRST_SLOTS = 1 << 11
-_INDEX = (1 << 31) - 1
-"""A slot holds a node's index in these bits, and part of its key in the others."""
+_MOST_INDEX = 2**31 - 1
 
 
 class Store(NamedTuple):
+    table: Ints
     nodes: Any
-    piles: Any
-    """Each node's cards, a byte each."""
-    slots: Ints
-    """The transposition table. A search uses only what it needs, so easy deals clear little."""
+    entries: Any
+    """The positions that wait to be expanded."""
+    progress: Any
 
 
-def new_store(rules: Rules, max_nodes: int, most_bytes: int) -> Store:
+def new_store(max_nodes: int, most_bytes: float, table_share: float) -> Store:
     """A store for up to ``max_nodes`` positions. Memory that is never used is never touched."""
-    pile_bytes = rules.deck_size + 2 * len(rules.columns) + rules.reserves + 2
-    # Slots come in powers of two, at least two to a node, so at most four.
-    node_bytes = NODE.itemsize + pile_bytes + 4 * 8
-    size = max(min(max_nodes, most_bytes // node_bytes, _INDEX - 1), 1) + ROOT
-    slots = max(1 << (2 * size - 1).bit_length(), _FIRST_SLOTS)
+    room = max(most_bytes - _PROGRESS.itemsize, 0)
+    # There is room for a few waiting positions to each node.
+    fitting = int(room * (1 - table_share)) // (NODE.itemsize + 4 * _ENTRY.itemsize)
+    nodes = min(max_nodes, fitting, _MOST_INDEX // 8)
     return Store(
-        np.empty(size, NODE), np.empty((size, pile_bytes), np.int8), np.empty(slots, np.int64)
+        new_table(room * table_share, max_nodes),
+        np.empty(nodes + 4, NODE),
+        np.empty(min(4 * nodes, max_nodes) + 2 * MOST_STEPS, _ENTRY),
+        np.zeros(1, _PROGRESS)[0],
     )
 
 
 @kernel
-def save_board(board: Board, node: Any, piles: Any) -> None:
-    node.next_up, node.foundation_tops = board.next_up, board.foundation_tops
-    node.redeals = 0 if board.passes == UNLIMITED else board.redeals
-    piles[0], piles[1] = board.talon_size, board.waste_size
-    at = 2
-    for place in range(board.talon_size):
-        piles[at + place] = board.talon[place]
-    at += board.talon_size
-    for index in range(board.columns + board.reserves):
-        pile = index if index < board.columns else FIRST_RESERVE + index - board.columns
-        if index < board.columns:
-            piles[at] = board.hidden[pile]
-            at += 1
-        piles[at] = board.height[pile]
-        for place in range(board.height[pile]):
-            piles[at + 1 + place] = board.cards[pile, place]
-        at += 1 + board.height[pile]
-
-
-@kernel
-def load_board(board: Board, node: Any, piles: Any) -> None:
-    board.next_up, board.foundation_tops = node.next_up, node.foundation_tops
-    board.redeals = node.redeals
-    board.talon_size, board.waste_size = piles[0] & BYTE, piles[1] & BYTE
-    for card in range(DISTINCT_CARDS):
-        board.copies_up[card] = board.decks
-    at = 2
-    for place in range(board.talon_size):
-        board.talon[place] = piles[at + place]
-        board.copies_up[piles[at + place]] -= 1
-    at += board.talon_size
-    board.foundation_cards = board.deck_size - board.talon_size
-    for index in range(board.columns + board.reserves):
-        pile = index if index < board.columns else FIRST_RESERVE + index - board.columns
-        if index < board.columns:
-            board.hidden[pile] = piles[at] & BYTE
-            at += 1
-        height = board.height[pile] = piles[at] & BYTE
-        for place in range(height):
-            board.cards[pile, place] = piles[at + 1 + place]
-            board.copies_up[piles[at + 1 + place]] -= 1
-        at += 1 + height
-        board.foundation_cards -= height
-
-
-@kernel
-def rebuild_table(store: Store, last_node: int) -> int:
-    """Enter the nodes so far in a table with room to spare, and return its size."""
-    size = min(max(8 << highest(last_node | 1), _FIRST_SLOTS), len(store.slots))
-    for slot in range(size):
-        store.slots[slot] = NO_NODE
-    for index in range(ROOT, last_node + 1):
-        node = store.nodes[index]
-        enter(store, free_slot(store, size, node.low, node.high), index)
-    return size
-
-
-@inline
-def free_slot(store: Store, size: int, low: int, high: int) -> int:
-    """Where a new key belongs in the table, or -1 if it is there already."""
-    slot = low & size - 1
-    while store.slots[slot] != NO_NODE:
-        if (store.slots[slot] ^ high) & ~_INDEX == 0:
-            node = store.nodes[store.slots[slot] & _INDEX]
-            if node.low == low and node.high == high:
-                return -1
-        slot = slot + 1 & size - 1
-    return slot
-
-
-@inline
-def enter(store: Store, slot: int, index: int) -> None:
-    store.slots[slot] = store.nodes[index].high & ~_INDEX | index
-
-
-@kernel
-def clear_queues(queues: Any) -> None:
+def clear_store(store: Store) -> None:
+    clear(store.table)
+    progress = store.progress
     for stage in range(_STAGES):
-        for cost in range(queues.cheapest[stage], queues.dearest[stage] + 1):
-            queues.newest[stage, cost] = NO_NODE
-        queues.cheapest[stage], queues.dearest[stage] = _COSTS, 0
-    queues.waiting = queues.serving = 0
+        for cost in range(progress.cheapest[stage], progress.dearest[stage] + 1):
+            progress.newest[stage, np.uint64(cost)] = NONE
+        progress.cheapest[stage], progress.dearest[stage] = _COSTS, 0
+    for counter in range(COUNTERS):
+        progress.met[counter] = 0
+    progress.waiting = progress.serving = 0
+    progress.free_node = progress.free_entry = NONE
+    progress.nodes_used = progress.entries_used = NONE + 1
 
 
 @inline
-def enqueue(queues: Any, nodes: Any, index: int, stage: int, cost: int) -> None:
-    stage, cost = min(stage, _STAGES - 1), min(max(cost, 0), _COSTS - 1)
-    nodes[index].next_in_queue = queues.newest[stage, cost]
-    queues.newest[stage, cost] = index
-    queues.cheapest[stage] = min(queues.cheapest[stage], cost)
-    queues.dearest[stage] = max(queues.dearest[stage], cost)
-    queues.waiting |= 1 << stage
+def may_expand(store: Store, children: int) -> bool:
+    """Whether there is room for two more nodes, and for this many children to wait."""
+    fits: bool = store.progress.nodes_used + 2 <= len(store.nodes)
+    return fits and store.progress.entries_used + children <= len(store.entries)
 
 
-@kernel
-def dequeue(queues: Any, nodes: Any) -> int:
-    """The cheapest node of the next stage, or ``NO_NODE``. Stages take turns, opening first."""
-    while queues.waiting:
-        stage = highest(queues.waiting & (1 << queues.serving) - 1 or queues.waiting)
-        queues.serving = stage
-        for cost in range(queues.cheapest[stage], queues.dearest[stage] + 1):
-            index: int = queues.newest[stage, cost]
-            if index != NO_NODE:
-                queues.cheapest[stage] = cost
-                queues.newest[stage, cost] = nodes[index].next_in_queue
-                return index
-        queues.cheapest[stage], queues.dearest[stage] = _COSTS, 0
-        queues.waiting &= ~(1 << stage)
-    return NO_NODE
+@inline
+def new_node(store: Store) -> int:
+    progress = store.progress
+    index: int = progress.free_node
+    if index == NONE:
+        index = progress.nodes_used
+        progress.nodes_used += 1
+    else:
+        progress.free_node = store.nodes[index].parent
+    progress.last_node = index
+    return index
+
+
+@inline
+def drop_unused(store: Store, index: int) -> None:
+    """Free a node that has no children waiting, and the ancestors that only it needed."""
+    while index != NONE and not store.nodes[index].users:
+        parent = store.nodes[index].parent + 0
+        store.nodes[index].parent, store.progress.free_node = store.progress.free_node, index
+        store.nodes[parent].users -= 1
+        index = parent
+
+
+@inline
+def enqueue(store: Store, parent: int, step: int, stage: int, cost: int) -> None:
+    progress = store.progress
+    index = progress.free_entry
+    if index == NONE:
+        index = progress.entries_used
+        progress.entries_used += 1
+    else:
+        progress.free_entry = store.entries[index].next
+    stage, cost = min(max(stage, 0), _STAGES - 1), min(max(cost, 0), _COSTS - 1)
+    entry = store.entries[index]
+    entry.step, entry.parent, entry.next = step, parent, progress.newest[stage, cost]
+    progress.newest[stage, cost] = index
+    progress.cheapest[stage] = min(progress.cheapest[stage], cost)
+    progress.dearest[stage] = max(progress.dearest[stage], cost)
+    progress.waiting |= 1 << stage
+
+
+@inline
+def dequeue(store: Store) -> tuple[int, int]:
+    """The parent and step of the next stage's cheapest position. Stages take turns, opening first.
+
+    The parent is ``NONE`` if nothing waits.
+    """
+    progress = store.progress
+    while progress.waiting:
+        stage = highest(progress.waiting & (1 << progress.serving) - 1 or progress.waiting)
+        progress.serving = stage
+        for cost in range(progress.cheapest[stage], progress.dearest[stage] + 1):
+            index = progress.newest[stage, np.uint64(cost)]
+            if index != NONE:
+                entry = store.entries[index]
+                progress.cheapest[stage], progress.newest[stage, cost] = cost, entry.next
+                entry.next, progress.free_entry = progress.free_entry, index
+                return entry.parent + 0, entry.step
+        progress.cheapest[stage], progress.dearest[stage] = _COSTS, 0
+        progress.waiting &= ~(1 << stage)
+    return NONE, NONE
