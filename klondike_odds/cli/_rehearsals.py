@@ -32,6 +32,7 @@ _FOR_EACH_GAME = (
     "simulate --deals 8 --ceiling --verify --max-nodes 10k --workers 1 --out {folder}/run",
 )
 _ONCE = (
+    "solve seed:0/0 --rules reversed --max-nodes 10k",
     "solve seed:0/8 --max-nodes 10k",
     "solve seed:0/0 --rules ranks=4,columns=1/2/3,build=any,spaces=any",
     f"advise {_UNPLAYABLE} --effort 1",

@@ -33,8 +33,9 @@ from klondike_odds.solver.verdict import (
 
 _FAST_MAX_NODES, _GENERAL_MAX_NODES = 100_000_000, 3_000_000
 """The default budgets."""
-_RELAXED_TABLE_MB = 10
-_RELAXED_MAX_NODES = 100_000
+_RELAXED_LEAST_MB, _RELAXED_SHARE = 10, 0.15
+"""The looser game's table: this many MB, and this share of the rest."""
+_RELAXED_LEAST_NODES = 100_000
 _MOST_NODES = 2**60
 _MOST_MEMORY_MB = 2**24
 
@@ -50,7 +51,9 @@ class Solver:
         self.rules = rules
         self.max_nodes = whole_number("max_nodes", max_nodes, 1, _MOST_NODES)
         self._memory_mb = whole_number("memory_mb", memory_mb, LEAST_MEMORY_MB, _MOST_MEMORY_MB)
-        self._table_mb = self._memory_mb - INTERPRETER_MB - _RELAXED_TABLE_MB
+        room = self._memory_mb - INTERPRETER_MB - _RELAXED_LEAST_MB
+        lent = int(room * _RELAXED_SHARE) if relaxed_rules(rules) else 0
+        self._table_mb, self._relaxed_mb = room - lent, _RELAXED_LEAST_MB + lent
 
     def solve(self, position: Position, stop: Ints | None = None) -> Solution:
         """The verdict on a position, with a winning line if there is one."""
@@ -88,24 +91,29 @@ class Solver:
     @cached_property
     def _search(self) -> Search:
         if takes_rules(self.rules):
-            return self._allocated(FastSearch)
+            return self._allocated(FastSearch, self.rules, self.max_nodes, self._table_mb)
         return self._general
 
     @cached_property
     def _general(self) -> Search:
         from klondike_odds.solver.general.search import GeneralSearch
 
-        return self._allocated(GeneralSearch)
+        return self._allocated(GeneralSearch, self.rules, self.max_nodes, self._table_mb)
 
     @cached_property
     def _relaxed(self) -> Search | None:
         """The fast search of a game that allows all that this one does: a loss there is a proof."""
         rules = relaxed_rules(self.rules)
-        return FastSearch(rules, _RELAXED_MAX_NODES, _RELAXED_TABLE_MB) if rules else None
+        if rules is None:
+            return None
+        nodes = max(self.max_nodes, _RELAXED_LEAST_NODES)
+        return self._allocated(FastSearch, rules, nodes, self._relaxed_mb)
 
-    def _allocated(self, search: Callable[[Rules, int, int], Search]) -> Search:
+    def _allocated(
+        self, search: Callable[[Rules, int, int], Search], rules: Rules, nodes: int, mb: int
+    ) -> Search:
         try:
-            return search(self.rules, self.max_nodes, self._table_mb)
+            return search(rules, nodes, mb)
         except MemoryError:
             raise InputError(
                 f"this machine cannot set aside {self._memory_mb:,} MB for a search of "

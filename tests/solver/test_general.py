@@ -131,7 +131,7 @@ def test_a_won_position_needs_no_move():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "nodes"),
-    [("reversed", 24797), ("whitehead", 64940), ("easthaven", 72808), ("agnes", 62644)],
+    [("reversed", 5865), ("whitehead", 64940), ("easthaven", 72808), ("agnes", 62644)],
 )
 def test_node_counts_are_pinned_and_nothing_carries_over(name, nodes):
     """A change here changes stored rows, so it needs a new engine version."""

@@ -92,7 +92,7 @@ class FastSearch:
         self, rules: Rules, max_nodes: int, table_mb: float, pruning: Pruning = EVERY_PRUNING
     ) -> None:
         require_handled(HANDLED, rules, "the fast search")
-        self._task = _new_task(rules, max_nodes, pruning)
+        self._task = new_task(rules, max_nodes, pruning)
         self._memory = new_memory(table_mb, max_nodes)
         self._board = new_board(rules)
         self._line = np.zeros(LINE_ROOM, np.int64)
@@ -112,7 +112,7 @@ class FastSearch:
         return decide_all(self._task, self._memory, stop, self._board, self._line, deals, verdicts)
 
 
-def _new_task(rules: Rules, max_nodes: int, pruning: Pruning) -> Task:
+def new_task(rules: Rules, max_nodes: int, pruning: Pruning) -> Task:
     task = np.zeros(1, TASK)[0]
     deck = ((1 << rules.ranks) - 1) * ACES
     draw = min(rules.draw, MOST_STOCK + 1)

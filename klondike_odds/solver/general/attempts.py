@@ -25,6 +25,7 @@ from klondike_odds.solver.general.best_first import (
     begin,
 )
 from klondike_odds.solver.general.estimate import FEATURES, STAGE_PER_STRAY, STAGE_PER_TURN
+from klondike_odds.solver.general.guide import Guide, show_start
 from klondike_odds.solver.general.node import read_board
 from klondike_odds.solver.general.store import Store
 
@@ -103,13 +104,21 @@ def _set_weights(plan: Plan, attempt: int, weights: Ints) -> None:
 
 @kernel
 def search(
-    start: Board, board: Board, short: Store, long: Store, work: Workspace, plan: Plan, stop: Ints
+    start: Board,
+    board: Board,
+    short: Store,
+    long: Store,
+    work: Workspace,
+    guide: Guide | None,
+    plan: Plan,
+    stop: Ints,
 ) -> tuple[bool, bool]:
     """Do the task in ``work`` from ``start``. ``board`` is scratch.
 
     Returns whether a search finished, and whether that was the long one.
     """
     read_board(start, board, work.start)
+    show_start(guide, start)
     work.nodes = attempt = 0
     # Knuth's "reluctant doubling" gives Luby's sequence: 1, 1, 2, 1, 1, 2, 4, ...
     rounds = length = 1
@@ -119,13 +128,13 @@ def search(
         short.progress.is_estimating = True
         _set_weights(plan, attempt, short.progress.weights)
         begin(short, work)
-        if advance(board, short, work, work.nodes + nodes, stop) == FINISHED:
+        if advance(board, short, work, guide, work.nodes + nodes, stop) == FINISHED:
             return True, False
         if long_ending != FULL and work.nodes < work.max_nodes:
             if not attempt:
                 begin(long, work)
             nodes = nodes * plan.proof_percent // 100
-            long_ending = advance(board, long, work, work.nodes + nodes, stop)
+            long_ending = advance(board, long, work, guide, work.nodes + nodes, stop)
             if long_ending == FINISHED:
                 return True, True
             if long_ending == FULL and plan.only_proofs:

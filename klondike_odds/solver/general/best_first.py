@@ -22,6 +22,7 @@ from klondike_odds.solver.general.estimate import (
     estimate,
     weigh_piles,
 )
+from klondike_odds.solver.general.guide import Guide, ask
 from klondike_odds.solver.general.node import NODE, Node, spread_talon
 from klondike_odds.solver.general.relaxation import RELAXATION, foundation_bound
 from klondike_odds.solver.general.steps import (
@@ -135,14 +136,32 @@ def begin(store: Store, work: Workspace) -> None:
 
 
 @inline
-def _expand(board: Board, store: Store, work: Workspace, index: int, listed: int) -> int:
+def _is_hopeless(
+    board: Board, work: Workspace, guide: Guide | None, node: Node, stop: Ints
+) -> bool:
+    is_lost, nodes = ask(guide, board, node, work.nodes, stop)
+    work.nodes = min(work.nodes + nodes, work.max_nodes)
+    hopeless: bool = is_lost or foundation_bound(board, node, work.relaxed) <= work.beat
+    return hopeless
+
+
+@inline
+def _expand(
+    board: Board,
+    store: Store,
+    work: Workspace,
+    guide: Guide | None,
+    index: int,
+    listed: int,
+    stop: Ints,
+) -> int:
     """Add a node's children to ``work.children``, and return the list's new length.
 
     If one reaches the goal, it becomes the store's last node.
     """
     node, child, steps = store.nodes[index], work.child, 0
     spread_talon(board, node)
-    if foundation_bound(board, node, work.relaxed) > work.beat:
+    if not _is_hopeless(board, work, guide, node, stop):
         steps = useful_steps(board, node, work.steps, work.reachable)
     for step in work.steps[:steps]:
         work.child = node
@@ -189,7 +208,9 @@ def _enqueue_new_children(board: Board, store: Store, work: Workspace, listed: i
 
 
 @kernel
-def advance(board: Board, store: Store, work: Workspace, limit: int, stop: Ints) -> int:
+def advance(
+    board: Board, store: Store, work: Workspace, guide: Guide | None, limit: int, stop: Ints
+) -> int:
     """Search on until ``work.nodes`` is past ``limit``.
 
     If it is ``FINISHED``, either the store's last node has reached the goal, or no position does
@@ -206,7 +227,7 @@ def advance(board: Board, store: Store, work: Workspace, limit: int, stop: Ints)
                 break
             index = _make_node(board, store, work, parent, step)
             if work.beat < work.goal:
-                listed = _expand(board, store, work, index, listed)
+                listed = _expand(board, store, work, guide, index, listed, stop)
             if work.beat >= work.goal:
                 return FINISHED
         if not listed:

@@ -15,8 +15,10 @@ from klondike_odds.game.moves import Move
 from klondike_odds.game.outcome import LOST, OUTCOMES, UNKNOWN, WON
 from klondike_odds.game.position import Cards, Position
 from klondike_odds.game.rules import Rules
+from klondike_odds.solver.fast.search import takes_position
 from klondike_odds.solver.general.attempts import Plan, new_plan, search
 from klondike_odds.solver.general.best_first import WORKSPACE, Workspace
+from klondike_odds.solver.general.guide import Guide, new_guide
 from klondike_odds.solver.general.line import winning_line
 from klondike_odds.solver.general.store import Store, new_store
 from klondike_odds.solver.verdict import GENERAL_SEARCH, NO_STAGE, STAGES, Solution, Verdicts
@@ -42,8 +44,10 @@ HANDLED: Handled = {
 
 SIDE_TABLE_MB = 64
 """For a search that runs beside the solver's, in the memory that is left to the interpreter."""
+_GUIDE_SHARE = 0.1
+"""The share of the memory that is the guide's, where there is one."""
 _SHORT_SHARE = 0.25
-"""The share of the memory that is the short searches'."""
+"""The share of the rest that is the short searches'."""
 _SHORT_TABLE_SHARE, _LONG_TABLE_SHARE = 0.2, 0.85
 """The transposition table's share of each store."""
 
@@ -64,6 +68,7 @@ def _search_all(
     short: Store,
     long: Store,
     work: Workspace,
+    guide: Guide | None,
     plan: Plan,
     deals: CardArray,
     reach: Reach,
@@ -78,7 +83,7 @@ def _search_all(
         if len(deals):
             lay_out(start, deals[row])
         work.beat = beat
-        is_complete, by_long = search(start, board, short, long, work, plan, stop)
+        is_complete, by_long = search(start, board, short, long, work, guide, plan, stop)
         if stop[0]:
             return row, False
         reach.foundation_cards[row], reach.nodes[row] = work.beat, work.nodes
@@ -89,13 +94,14 @@ def _search_all(
 class GeneralSearch:
     """A ``Search`` for any rules. It gives up after meeting ``max_nodes`` positions."""
 
-    def __init__(self, rules: Rules, max_nodes: int, table_mb: float) -> None:
+    def __init__(self, rules: Rules, max_nodes: int, table_mb: float, guided: bool = True) -> None:
         require_handled(HANDLED, rules, "the general search")
         self._rules = rules
         self.plan = new_plan(rules)
         self._start, self._board = new_boards(rules, 2)
         clear(self._board, 1)
-        room = table_mb * 1e6 - WORKSPACE.itemsize
+        self._guide = new_guide(rules, max_nodes, table_mb * _GUIDE_SHARE) if guided else None
+        room = table_mb * 1e6 * (1 - _GUIDE_SHARE if self._guide else 1) - WORKSPACE.itemsize
         self._short = new_store(max_nodes, room * _SHORT_SHARE, _SHORT_TABLE_SHARE)
         self._long = new_store(max_nodes, room * (1 - _SHORT_SHARE), _LONG_TABLE_SHARE)
         self._work = np.zeros(1, WORKSPACE)[0]
@@ -103,7 +109,8 @@ class GeneralSearch:
 
     def solve(self, position: Position, stop: Ints) -> Solution:
         """Decide one position as won, lost or unknown."""
-        reach, moves = self._search_position(position, self._rules.deck_size - 1, stop)
+        guide = self._guide if takes_position(position) else None
+        reach, moves = self._search_position(position, self._rules.deck_size - 1, stop, guide)
         (outcome,), (stage,), (nodes,) = self._verdicts(reach)
         return Solution(
             outcome=OUTCOMES[outcome], moves=moves, stage=STAGES[stage], nodes=int(nodes)
@@ -112,7 +119,9 @@ class GeneralSearch:
     def classify(self, deals: CardArray, verdicts: Verdicts, stop: Ints) -> int:
         """Decide deals in order, as ``solve`` would. Returns how many were finished."""
         cards = self._rules.deck_size
-        reach, finished, _ = self._search(self._renamed(deals), len(deals), cards - 1, cards, stop)
+        reach, finished, _ = self._search(
+            self._renamed(deals), len(deals), cards - 1, cards, stop, self._guide
+        )
         for column, values in zip(verdicts, self._verdicts(reach), strict=True):
             column[:] = values
         return finished
@@ -133,22 +142,28 @@ class GeneralSearch:
         return np.require(deals, np.int8, ["C", "W"])
 
     def _search(
-        self, deals: CardArray, rows: int, beat: int, goal: int, stop: Ints
+        self,
+        deals: CardArray,
+        rows: int,
+        beat: int,
+        goal: int,
+        stop: Ints,
+        guide: Guide | None = None,
     ) -> tuple[Reach, int, Store]:
         """The results, how many are finished, and the store that finished the last."""
         reach = Reach(np.zeros(rows, np.int64), np.zeros(rows, np.int64), np.zeros(rows, bool))
         self._work["beat"], self._work["goal"] = beat, goal
         self.plan["only_proofs"] = beat < goal - 1
-        memory = self._start, self._board, self._short, self._long, self._work
+        memory = self._start, self._board, self._short, self._long, self._work, guide
         finished, by_long = _search_all(*memory, self.plan, deals, reach, stop)
         return reach, finished, self._long if by_long else self._short
 
     def _search_position(
-        self, position: Position, beat: int, stop: Ints
+        self, position: Position, beat: int, stop: Ints, guide: Guide | None = None
     ) -> tuple[Reach, tuple[Move, ...]]:
         set_position(self._start, _with_aces_as_base(position))
         cards = self._rules.deck_size
-        reach, _, store = self._search(np.zeros((0, cards), np.int8), 1, beat, cards, stop)
+        reach, _, store = self._search(np.zeros((0, cards), np.int8), 1, beat, cards, stop, guide)
         if reach.foundation_cards[0] < cards:
             return reach, ()
         return reach, tuple(

@@ -1,0 +1,111 @@
+"""Asking the fast search about the positions of a game with a reversed draw.
+
+Draw 1 with unlimited passes allows every move of that game, so what is lost there is lost here.
+Its states forget the order of the stock, so one answer settles a great many positions.
+"""
+
+from typing import NamedTuple
+
+from klondike_odds.engine.arrays import Ints
+from klondike_odds.engine.board import Board
+from klondike_odds.engine.jit import inline, kernel
+from klondike_odds.engine.moves import WASTE
+from klondike_odds.game.rules import Rules
+from klondike_odds.solver.fast.housing import relaxed_state
+from klondike_odds.solver.fast.masks import BIT_OF, foundation_heights
+from klondike_odds.solver.fast.ordering import weigh_cards
+from klondike_odds.solver.fast.real import Memory, new_memory, search_real
+from klondike_odds.solver.fast.relaxed import search_relaxed
+from klondike_odds.solver.fast.search import new_task, relaxed_rules
+from klondike_odds.solver.fast.state import (
+    ALIVE,
+    DEAD,
+    EVERY_PRUNING,
+    UNDECIDED,
+    State,
+    Task,
+    read_board,
+)
+from klondike_odds.solver.fast.transpositions import recall, remember
+from klondike_odds.solver.general.node import FLOOR, Node, top, under
+from klondike_odds.solver.table import clear
+
+_EASY, _HARD = 1000, 3000
+"""The nodes spent on a deal before the order game is asked, and before the real game is too."""
+_FIRST_QUESTION, _NODES_PER_EXTRA_NODE = 500, 100
+"""A question's budget grows with the nodes spent, as the fast search's tries do."""
+
+
+class Guide(NamedTuple):
+    """The fast search of the looser game."""
+
+    task: Task
+    memory: Memory
+
+
+def new_guide(rules: Rules, max_nodes: int, table_mb: float) -> Guide | None:
+    """A guide, for the rules that have one. With counted passes it would prove too little."""
+    looser = relaxed_rules(rules) if rules.reverse_draw and rules.passes is None else None
+    if looser is None:
+        return None
+    return Guide(new_task(looser, max_nodes, EVERY_PRUNING), new_memory(table_mb, max_nodes))
+
+
+@kernel
+def show_start(guide: Guide | None, start: Board) -> None:
+    """Tell the guide where each card's home is, and have it forget the last deal."""
+    if guide is not None:
+        task = guide.task
+        weigh_cards(task, read_board(task, start)[0])
+        clear(guide.memory.table)
+        task.nodes = task.restarts = 0
+
+
+@inline
+def _state_of(task: Task, board: Board, node: Node) -> tuple[State, int]:
+    """A position as the fast search holds it: its state, and the cards that are up."""
+    home = heads = stock = spaces = placed = 0
+    piece = top(node, WASTE)
+    while piece < FLOOR:
+        home |= 1 << BIT_OF[piece]
+        stock |= 1 << task.place[BIT_OF[piece]]
+        piece = under(node, piece)
+    for column in range(board.columns):
+        piece, head, last_hidden = top(node, column), 0, node.last_hidden[column]
+        while piece != last_hidden:
+            head = 1 << BIT_OF[piece]
+            placed |= head
+            piece = under(node, piece)
+        if piece >= FLOOR:
+            head &= ~task.space_takes
+        heads |= head
+        spaces += head == 0
+        while piece < FLOOR:
+            home |= 1 << BIT_OF[piece]
+            piece = under(node, piece)
+    left = task.deck & ~home & ~heads
+    return State(left, heads, stock, 0, 0, spaces), left & ~placed
+
+
+@kernel
+def ask(guide: Guide | None, board: Board, node: Node, spent: int, stop: Ints) -> tuple[bool, int]:
+    """Whether a position is proved lost, and the nodes that the question took."""
+    if guide is None:  # Alone in its test, so that Numba compiles no more for a game without one.
+        return False, 0
+    if spent < _EASY:
+        return False, 0
+    task, memory = guide
+    state, up = _state_of(task, board, node)
+    before, heights = task.nodes, foundation_heights(up)
+    verdict = recall(memory.table, state, heights)
+    if verdict == UNDECIDED:
+        task.node_limit = before + _FIRST_QUESTION + spent // _NODES_PER_EXTRA_NODE
+        rung = task.rungs - 1
+        relaxed = relaxed_state(task, state, rung)
+        verdict = search_relaxed(task, memory.table, memory.relaxed_stack, stop, relaxed, rung)
+        if verdict == ALIVE and spent >= _HARD:
+            verdict = search_real(task, memory, stop, state, up, False)[0]
+            if verdict != UNDECIDED:
+                remember(task, memory.table, state, heights, verdict)
+        task.restarts += verdict == UNDECIDED
+    return verdict == DEAD, task.nodes - before

@@ -1,0 +1,52 @@
+from collections import Counter
+from random import Random
+
+import pytest
+
+from klondike_odds.engine.arrays import stop_flag
+from klondike_odds.engine.shuffle import seeded_deals
+from klondike_odds.formats.rules import parse_rules
+from klondike_odds.game.outcome import LOST, UNKNOWN, WON
+from klondike_odds.solver.general.search import GeneralSearch
+from klondike_odds.solver.verdict import Verdicts
+from tests.reference import random_walk, start_of
+
+
+def classify(rules, deals, guided):
+    verdicts = Verdicts.blank(len(deals))
+    GeneralSearch(rules, 30_000, 64, guided).classify(deals, verdicts, stop_flag())
+    return verdicts
+
+
+@pytest.mark.parametrize(
+    "keys",
+    ["draw=3", "draw=2", "worry-back=false", "groups=whole", "draw=7,spaces=any"],
+)
+def test_the_guide_changes_no_verdict(keys):
+    rules = parse_rules(f"reversed:{keys}")
+    deals = seeded_deals(5, range(150), rules)
+    guided, plain = classify(rules, deals, True), classify(rules, deals, False)
+    both = (guided.outcome != UNKNOWN) & (plain.outcome != UNKNOWN)
+    assert (guided.outcome[both] == plain.outcome[both]).all()
+    asked = both & (guided.nodes != plain.nodes)
+    assert WON in plain.outcome[asked]
+
+
+def test_the_guide_proves_more_deals_lost():
+    rules = parse_rules("reversed")
+    deals = seeded_deals(5, range(150), rules)
+    guided, plain = classify(rules, deals, True), classify(rules, deals, False)
+    assert (guided.outcome == LOST).sum() > (plain.outcome == LOST).sum()
+
+
+def test_the_guide_changes_no_verdict_in_the_middle_of_a_game():
+    rules, compared = parse_rules("reversed"), Counter()
+    guided, plain = (GeneralSearch(rules, 30_000, 64, on) for on in (True, False))
+    for index in range(400):
+        *_, position = random_walk(start_of(rules, index), 50, Random(index))
+        ours, theirs = guided.solve(position, stop_flag()), plain.solve(position, stop_flag())
+        if "unknown" not in (ours.outcome, theirs.outcome) and ours.nodes != theirs.nodes:
+            assert ours.outcome == theirs.outcome
+            assert position.play_all(ours.moves).is_won == (ours.outcome == "won")
+            compared[ours.outcome] += 1
+    assert min(compared["won"], compared["lost"]) >= 5
