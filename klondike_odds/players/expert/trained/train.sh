@@ -28,3 +28,4 @@ train --out any-spaces.npz --minutes 4 --start klondike.npz --seed 16 --rules kl
 train --out dealt.npz --minutes 6 --start first/dealt.npz --seed 17 \
     --rules easthaven --rules agnes --rules agnes-sorel --rules whitehead
 train --out two-decks.npz --minutes 8 --start dealt.npz --seed 18 --rules double-easthaven
+train --out agnes-sorel.npz --minutes 18 --start dealt.npz --seed 19 --rules agnes-sorel
