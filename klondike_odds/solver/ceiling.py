@@ -11,10 +11,14 @@ def most_foundation_cards(
     deals: CardArray, rules: Rules, max_nodes: int, stop: Ints
 ) -> tuple[Ints, Ints]:
     """Each deal's most foundation cards, and whether that is exact rather than a lower bound."""
-    reach = GeneralSearch(rules, max_nodes, SIDE_TABLE_MB).reach(deals, rules.deck_size, stop)
+    reach = GeneralSearch(rules, max_nodes, SIDE_TABLE_MB, guided=False).reach(
+        deals, rules.deck_size, stop
+    )
     return reach.foundation_cards, reach.is_complete
 
 
 def ceiling_line(start: Position, max_nodes: int, stop: Ints) -> tuple[Move, ...]:
     """The winning line behind a ceiling of all cards, or no moves if the ceiling is lower."""
-    return GeneralSearch(start.rules, max_nodes, SIDE_TABLE_MB).line_to_ceiling(start, stop)
+    return GeneralSearch(start.rules, max_nodes, SIDE_TABLE_MB, guided=False).line_to_ceiling(
+        start, stop
+    )

@@ -13,6 +13,6 @@ def lost_at_zero(deals: CardArray, rules: Rules, stop: Ints) -> Ints:
     A base card that is dealt there does not count.
     """
     goal = 1 + (rules.base == "dealt")
-    reach = GeneralSearch(rules, _MAX_NODES, SIDE_TABLE_MB).reach(deals, goal, stop)
+    reach = GeneralSearch(rules, _MAX_NODES, SIDE_TABLE_MB, guided=False).reach(deals, goal, stop)
     is_lost: Ints = reach.is_complete & (reach.foundation_cards < goal)
     return is_lost

@@ -44,7 +44,7 @@ class Guide(NamedTuple):
 
 
 def new_guide(rules: Rules, max_nodes: int, table_mb: float) -> Guide | None:
-    """A guide, for the rules that have one. With counted passes it would prove too little."""
+    """A guide, for the rules that have one. With few passes it would cost more than it saves."""
     looser = relaxed_rules(rules) if rules.reverse_draw and rules.passes is None else None
     if looser is None:
         return None
@@ -57,6 +57,7 @@ def show_start(guide: Guide | None, start: Board) -> None:
     if guide is not None:
         task = guide.task
         weigh_cards(task, read_board(task, start)[0])
+        task.passes = 0  # The board's limit would make this game stricter than the real one.
         clear(guide.memory.table)
         task.nodes = task.restarts = 0
 
