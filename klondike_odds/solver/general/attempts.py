@@ -40,13 +40,15 @@ class Family(NamedTuple):
     """The long search's nodes for each 100 of a short one."""
     stagings: tuple[tuple[int, int], ...]
     """The pairs of ``stage_per_turn`` and ``stage_per_stray`` that attempts take in turn."""
+    counters: int = 1 << 14
+    """For counting similar positions. A power of two; every attempt has to clear them."""
 
 
 _REDEALT_WASTE = Family("redealt-waste", 1000, 100, ((2, 16), (4, 8), (0, 16), (2, 4)))
 _ONE_PASS_WASTE = Family("one-pass-waste", 3000, 100, ((8, 0), (3, 3), (4, 0), (16, 0)))
 _RESERVES = Family("reserves", 2000, 300, ((48, 4), (16, 0), (32, 8)))
 _COLUMNS = Family("columns", 2000, 300, ((48, 4),))
-_SEVERAL_DECKS = Family("several-decks", 20_000, 10, ((16, 0),))
+_SEVERAL_DECKS = Family("several-decks", 100_000, 10, ((16, 0),), counters=1 << 19)
 
 _MOST_STAGINGS = 8
 _QUARTERS = 4

@@ -33,7 +33,6 @@ from klondike_odds.solver.general.steps import (
     useful_steps,
 )
 from klondike_odds.solver.general.store import (
-    COUNTERS,
     NONE,
     Store,
     clear_store,
@@ -83,23 +82,23 @@ WORKSPACE = np.dtype(
 
 
 @inline
-def _doublings(progress: Any, signature: int) -> int:
+def _doublings(met: Ints, signature: int) -> int:
     """Count one more position with this signature, and return the count's logarithm."""
-    counter = mix(signature) & COUNTERS - 1
-    met = progress.met[counter] = min(progress.met[counter] + 1, _MOST_COUNTED)
-    return highest(met)
+    counter = np.uint64(mix(signature) & len(met) - 1)
+    times = met[counter] = min(met[counter] + 1, _MOST_COUNTED)
+    return highest(times)
 
 
 @inline
-def _priority(board: Board, progress: Any, work: Workspace, node: Node) -> tuple[int, int]:
+def _priority(board: Board, store: Store, work: Workspace, node: Node) -> tuple[int, int]:
     """The stage and the cost with which a position waits."""
-    weights = progress.weights
+    weights = store.progress.weights
     cost, stage, signature = estimate(board, node, weights, work.scales)
     cost += (
         _LEAST_COST
         + weights[STEP] * (node.depth + 1)
-        + weights[FAMILIAR_STRAYS] * _doublings(progress, signature)
-        + weights[FAMILIAR_FOUNDATIONS] * _doublings(progress, mix(signature) ^ node.next_up)
+        + weights[FAMILIAR_STRAYS] * _doublings(store.met, signature)
+        + weights[FAMILIAR_FOUNDATIONS] * _doublings(store.met, mix(signature) ^ node.next_up)
     )
     return stage, cost
 
@@ -202,7 +201,7 @@ def _enqueue_new_children(board: Board, store: Store, work: Workspace, listed: i
                 weigh_piles(board, parent, progress.weights, work.scales)
             work.child, weighed = parent, met.parent
             take_step(board, work.child, met.step, work.moves)
-            stage, cost = _priority(board, progress, work, work.child)
+            stage, cost = _priority(board, store, work, work.child)
         enqueue(store, met.parent, met.step, stage, cost)
     return True
 

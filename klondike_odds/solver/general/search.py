@@ -16,7 +16,7 @@ from klondike_odds.game.outcome import LOST, OUTCOMES, UNKNOWN, WON
 from klondike_odds.game.position import Cards, Position
 from klondike_odds.game.rules import Rules
 from klondike_odds.solver.fast.search import takes_position
-from klondike_odds.solver.general.attempts import Plan, new_plan, search
+from klondike_odds.solver.general.attempts import Plan, family_of, new_plan, search
 from klondike_odds.solver.general.best_first import WORKSPACE, Workspace
 from klondike_odds.solver.general.guide import Guide, new_guide
 from klondike_odds.solver.general.line import winning_line
@@ -102,7 +102,8 @@ class GeneralSearch:
         clear(self._board, 1)
         self._guide = new_guide(rules, max_nodes, table_mb * _GUIDE_SHARE) if guided else None
         room = table_mb * 1e6 * (1 - _GUIDE_SHARE if self._guide else 1) - WORKSPACE.itemsize
-        self._short = new_store(max_nodes, room * _SHORT_SHARE, _SHORT_TABLE_SHARE)
+        counters = family_of(rules).counters
+        self._short = new_store(max_nodes, room * _SHORT_SHARE, _SHORT_TABLE_SHARE, counters)
         self._long = new_store(max_nodes, room * (1 - _SHORT_SHARE), _LONG_TABLE_SHARE)
         self._work = np.zeros(1, WORKSPACE)[0]
         self._work["max_nodes"] = max_nodes

@@ -21,7 +21,6 @@ NONE = 0
 
 _ENTRY = np.dtype([("step", np.int64), ("parent", np.int32), ("next", np.int32)], align=True)
 _STAGES, _COSTS = WORD_BITS - 1, 1 << 14
-COUNTERS = 1 << 14
 _PROGRESS = np.dtype(
     [
         ("weights", np.int64, len(FEATURES)),
@@ -35,7 +34,6 @@ _PROGRESS = np.dtype(
         ("serving", np.int64),  # the stage that was served last
         ("cheapest", np.int64, _STAGES),  # no entry of the stage costs less
         ("dearest", np.int64, _STAGES),  # nor more
-        ("met", np.int16, COUNTERS),  # counts of similar positions; collisions are harmless
         ("newest", np.int32, (_STAGES, _COSTS)),  # the head of a list of equal entries
     ],
     align=True,
@@ -49,11 +47,14 @@ class Store(NamedTuple):
     entries: Any
     """The positions that wait to be expanded."""
     progress: Any
+    met: Any
+    """Counts of similar positions, by a hash. Collisions only make the estimate worse."""
 
 
-def new_store(max_nodes: int, most_bytes: float, table_share: float) -> Store:
+def new_store(max_nodes: int, most_bytes: float, table_share: float, counters: int = 1) -> Store:
     """A store for up to ``max_nodes`` positions. Memory that is never used is never touched."""
-    room = max(most_bytes - _PROGRESS.itemsize, 0)
+    met = np.zeros(counters, np.int16)
+    room = max(most_bytes - _PROGRESS.itemsize - met.nbytes, 0)
     # There is room for a few waiting positions to each node.
     fitting = int(room * (1 - table_share)) // (NODE.itemsize + 4 * _ENTRY.itemsize)
     nodes = min(max_nodes, fitting, _MOST_INDEX // 8)
@@ -62,6 +63,7 @@ def new_store(max_nodes: int, most_bytes: float, table_share: float) -> Store:
         np.empty(nodes + 4, NODE),
         np.empty(min(4 * nodes, max_nodes) + 2 * MOST_STEPS, _ENTRY),
         np.zeros(1, _PROGRESS)[0],
+        met,
     )
 
 
@@ -73,8 +75,8 @@ def clear_store(store: Store) -> None:
         for cost in range(progress.cheapest[stage], progress.dearest[stage] + 1):
             progress.newest[stage, np.uint64(cost)] = NONE
         progress.cheapest[stage], progress.dearest[stage] = _COSTS, 0
-    for counter in range(COUNTERS):
-        progress.met[counter] = 0
+    for counter in range(len(store.met)):
+        store.met[counter] = 0
     progress.waiting = progress.serving = 0
     progress.free_node = progress.free_entry = NONE
     progress.nodes_used = progress.entries_used = NONE + 1
