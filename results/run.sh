@@ -16,7 +16,8 @@ figure() { cp "runs/report/figures/$1.png" "results/$2.png"; }
 klondike-odds simulate $options --deals 1M --seed 2026 --no-players --max-nodes 100M \
     --memory 4000 --out runs/million --format json >results/million.json
 
-simulate --scheme solvitaire --first 1 --deals 10000 --no-players --out runs/solvitaire
+klondike-odds simulate $options --scheme solvitaire --first 1 --deals 1M --no-players \
+    --out runs/solvitaire --format json >results/solvitaire.json
 
 play --player random --player greedy --player casual --player yan --player rollout \
     --player nested:level=0 --deals 100000 --out runs/players/fast
