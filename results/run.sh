@@ -13,8 +13,8 @@ report() { klondike-odds report "$@" --out runs/report >/dev/null; }
 table() { cp "runs/report/tables/$1.csv" "results/$2.csv"; }
 figure() { cp "runs/report/figures/$1.png" "results/$2.png"; }
 
-klondike-odds simulate $options --deals 1M --seed 2026 --no-players --max-nodes 100M \
-    --memory 4000 --out runs/million --format json >results/million.json
+klondike-odds simulate $options --deals 1M --seed 2026 --no-players \
+    --out runs/million --format json >results/million.json
 
 klondike-odds simulate $options --scheme solvitaire --first 1 --deals 1M --no-players \
     --out runs/solvitaire --format json >results/solvitaire.json
