@@ -33,7 +33,8 @@ _EASY = 10_000
 
 
 @inline
-def _ask(task: Task, memory: Memory, stop: Ints, state: State, rung: int) -> int:
+def ask_rung(task: Task, memory: Memory, stop: Ints, state: State, rung: int) -> int:
+    """Decide a state of the real game on a rung, or run into the node limit."""
     relaxed = relaxed_state(task, state, rung)
     return search_relaxed(task, memory.table, memory.relaxed_stack, stop, relaxed, rung)
 
@@ -46,7 +47,7 @@ def decide(task: Task, memory: Memory, stop: Ints, board: Board, line: Ints) -> 
     clear(memory.table)
     task.nodes = task.restarts = 0
     task.node_limit, task.asks_first = task.max_nodes, False
-    if task.borrowed_pool and _ask(task, memory, stop, start, BORROWED) == DEAD:
+    if task.borrowed_pool and ask_rung(task, memory, stop, start, BORROWED) == DEAD:
         return LOST, BORROWED_RESERVE
 
     nodes_per_try, guided, last_rung = _FIRST_TRY, task.order_game, task.rungs - 1
@@ -55,7 +56,7 @@ def decide(task: Task, memory: Memory, stop: Ints, board: Board, line: Ints) -> 
         verdict = ALIVE
         climbs = task.restarts and not task.follows_waste
         for rung in range(BORROWED + 1 if climbs else last_rung, last_rung + task.order_game):
-            verdict = _ask(task, memory, stop, start, rung)
+            verdict = ask_rung(task, memory, stop, start, rung)
             if verdict == DEAD:
                 return LOST, KEPT_RESERVE if task.pool[rung] else ORDER_GAME
             if verdict == UNDECIDED:

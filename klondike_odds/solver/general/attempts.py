@@ -52,6 +52,8 @@ _SEVERAL_DECKS = Family("several-decks", 100_000, 10, ((16, 0),), counters=1 << 
 
 _MOST_STAGINGS = 8
 _QUARTERS = 4
+_FACTORS = (1, 2, 3, 4, 4, 6, 8, 12)
+"""In quarters: after the first attempt, each weight is scaled by one of these."""
 Plan = Any
 """A record of the type ``_PLAN``."""
 _PLAN = np.dtype(
@@ -60,7 +62,6 @@ _PLAN = np.dtype(
         ("first_nodes", np.int64),
         ("proof_percent", np.int64),
         ("weights", np.int64, len(FEATURES)),
-        ("factors", np.int64, 8),  # in quarters: each later attempt scales each weight by one
         ("staging_count", np.int64),
         ("stagings", np.int64, (_MOST_STAGINGS, 2)),
     ],
@@ -87,7 +88,6 @@ def new_plan(rules: Rules) -> Plan:
     plan["first_nodes"] = family.first_nodes
     plan["proof_percent"] = family.proof_percent
     plan["weights"] = [_learned_weights()[family.name][name] for name in FEATURES]
-    plan["factors"] = (1, 2, 3, 4, 4, 6, 8, 12)
     plan["staging_count"] = len(family.stagings)
     plan["stagings"][: len(family.stagings)] = family.stagings
     return plan
@@ -96,7 +96,7 @@ def new_plan(rules: Rules) -> Plan:
 @inline
 def _set_weights(plan: Plan, attempt: int, weights: Ints) -> None:
     for feature in range(len(FEATURES)):
-        factor = plan.factors[mix(attempt * len(FEATURES) + feature) % len(plan.factors)]
+        factor = _FACTORS[mix(attempt * len(FEATURES) + feature) % len(_FACTORS)]
         weights[feature] = plan.weights[feature] * (factor if attempt else _QUARTERS) // _QUARTERS
     staging = attempt % (plan.staging_count + 1) - 1
     if staging >= 0:

@@ -11,11 +11,10 @@ from klondike_odds.engine.board import Board
 from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.engine.moves import WASTE
 from klondike_odds.game.rules import Rules
-from klondike_odds.solver.fast.housing import relaxed_state
 from klondike_odds.solver.fast.masks import BIT_OF, foundation_heights
 from klondike_odds.solver.fast.ordering import weigh_cards
 from klondike_odds.solver.fast.real import Memory, new_memory, search_real
-from klondike_odds.solver.fast.relaxed import search_relaxed
+from klondike_odds.solver.fast.schedule import ask_rung
 from klondike_odds.solver.fast.search import new_task, relaxed_rules
 from klondike_odds.solver.fast.state import (
     ALIVE,
@@ -101,9 +100,7 @@ def ask(guide: Guide | None, board: Board, node: Node, spent: int, stop: Ints) -
     verdict = recall(memory.table, state, heights)
     if verdict == UNDECIDED:
         task.node_limit = before + _FIRST_QUESTION + spent // _NODES_PER_EXTRA_NODE
-        rung = task.rungs - 1
-        relaxed = relaxed_state(task, state, rung)
-        verdict = search_relaxed(task, memory.table, memory.relaxed_stack, stop, relaxed, rung)
+        verdict = ask_rung(task, memory, stop, state, task.rungs - 1)
         if verdict == ALIVE and spent >= _HARD:
             verdict = search_real(task, memory, stop, state, up, False)[0]
             if verdict != UNDECIDED:

@@ -107,11 +107,17 @@ def is_built(board: Board, node: Node, column: int, piece: int) -> bool:
 
 
 @inline
+def carries(board: Board, host: int, piece: int) -> bool:
+    """Whether a face-up host takes a piece along when it moves."""
+    fits: bool = board.takes[card_of(host)] >> card_of(piece) & 1 == 1
+    return fits and not (board.groups == SAME_SUIT_GROUPS and (piece ^ host) & SUIT_FIELD)
+
+
+@inline
 def is_carried(board: Board, node: Node, column: int, piece: int) -> bool:
     """Whether a face-up piece of a column may move along with the one under it."""
-    return is_built(board, node, column, piece) and not (
-        board.groups == SAME_SUIT_GROUPS and (piece ^ under(node, piece)) & SUIT_FIELD
-    )
+    host = under(node, piece)
+    return host != node.last_hidden[column] and carries(board, host, piece)
 
 
 @inline

@@ -11,15 +11,15 @@ from typing import Any
 import numpy as np
 
 from klondike_odds.engine.bits import count, lowest
-from klondike_odds.engine.board import ANY_SPACES, SAME_SUIT_GROUPS, TO_COLUMNS, TO_WASTE, Board
+from klondike_odds.engine.board import ANY_SPACES, TO_COLUMNS, TO_WASTE, Board
 from klondike_odds.engine.card_sets import and_higher_in_suit, taken_by, whole_deck
-from klondike_odds.engine.cards import SUIT_FIELD
 from klondike_odds.engine.jit import inline, kernel
 from klondike_odds.engine.moves import FIRST_RESERVE, WASTE
 from klondike_odds.solver.general.node import (
     FLOOR,
     NODE,
     Node,
+    carries,
     link,
     next_in_stock,
     pile_at,
@@ -46,12 +46,6 @@ RELAXATION = np.dtype(
     align=True,
 )
 _EVERY_CARD = -1
-
-
-@inline
-def _may_carry(board: Board, host: int, card: int) -> bool:
-    carries: bool = host < FLOOR and board.takes[host] >> card & 1 == 1
-    return carries and not (board.groups == SAME_SUIT_GROUPS and (card ^ host) & SUIT_FIELD)
 
 
 @inline
@@ -137,7 +131,8 @@ def _turn_stock_once_through(board: Board, relaxed: Relaxation, first: int) -> N
                 card = board.talon[first + end - 1 - place if board.reverse_draw else place]
                 if pile < FIRST_RESERVE:
                     relaxed.in_columns |= 1 << card
-                    relaxed.carried |= _may_carry(board, top(relaxed.position, pile), card) << card
+                    host = top(relaxed.position, pile)
+                    relaxed.carried |= (host < FLOOR and carries(board, host, card)) << card
                 push(relaxed.position, pile, card)
             _expose_top(relaxed, pile)
             first = end
