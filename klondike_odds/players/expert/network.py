@@ -102,21 +102,12 @@ def _through(weights: Floats, layer: int, inputs: Floats, sums: Vector) -> Vecto
     return sums
 
 
-@inline
-def _pass_on(
-    weights: Floats, layers: Layers, number: int, card: int, slot: int, sums: Vector
-) -> None:
-    """Take a card's rectified numbers through the next round's layer."""
-    first = TABLE_ROWS + number * ROUND_ROWS
-    after = _through(weights, first + OWN_LAYER, layers.active[number, slot], sums)
-    write(layers.sums[number, card], after)
-
-
 @kernel
-def estimate(
-    weights: Floats, features: Features, layers: Layers, keeps: bool
-) -> tuple[float, float]:
-    """Both outputs, each from 0 to 1. If it ``keeps``, ``layers`` has all that training needs."""
+def estimate(weights: Floats, features: Features, layers: Layers) -> tuple[float, float]:
+    """Both outputs, each from 0 to 1. ``layers`` then has all that training needs.
+
+    Each stage is done for all cards before the next, so that its weights stay in the nearest cache.
+    """
     shared = pooled = zeros()
     pooling = POOLING / features.decks
     for at in range(SHARED_FEATURES):
@@ -125,23 +116,24 @@ def estimate(
         sums = shared
         for at in range(features.row_counts[card]):
             sums = add(sums, read(weights[features.rows[card, at]]))
-        write(layers.active[0, card * keeps], _rectified(sums))
+        write(layers.sums[0, card], sums)
+        write(layers.active[0, card], _rectified(sums))
         pooled = add(pooled, _rectified(sums))
-        _pass_on(weights, layers, 0, card, card * keeps, sums)
     write(layers.pooled[0], scale(pooled, pooling))
     for number in range(ROUNDS):
-        first, before = TABLE_ROWS + number * ROUND_ROWS, layers.sums[number]
+        first, said = TABLE_ROWS + number * ROUND_ROWS, layers.sums[number]
+        for card in range(features.cards):
+            sums, active = read(layers.sums[max(number - 1, 0), card]), layers.active[number, card]
+            write(said[card], _through(weights, first + OWN_LAYER, active, sums))
         shared = _through(weights, first + POOLED_LAYER, layers.pooled[number], zeros())
         gates, pooled = weights[first + GATES :], zeros()
         for card in range(features.cards):
-            sums = add(shared, read(before[card]))
+            sums = add(shared, read(said[card]))
             for edge in range(features.edge_counts[card]):
                 gate = read(gates[features.relations[card, edge]])
-                sums = add(sums, multiply(gate, read(before[features.relatives[card, edge]])))
-            write(layers.active[number + 1, card * keeps], _rectified(sums))
+                sums = add(sums, multiply(gate, read(said[features.relatives[card, edge]])))
+            write(layers.active[number + 1, card], _rectified(sums))
             pooled = add(pooled, _rectified(sums))
-            if number + 1 < ROUNDS:
-                _pass_on(weights, layers, number + 1, card, card * keeps, read(before[card]))
         write(layers.pooled[number + 1], scale(pooled, pooling))
     last = _rectified(_through(weights, LAST_LAYER, layers.pooled[ROUNDS], read(weights[BIAS])))
     write(layers.last, last)

@@ -127,7 +127,7 @@ def judge(rules: RuleTables, weights: Floats, plans: Plans, node: int, step: int
     plan = plans.plans[plans.count]
     look_out(rules, plans.scout, plan.end)
     describe(rules, plans.features, plan.end)
-    win, more = estimate(weights, plans.features, plans.layers, False)
+    win, more = estimate(weights, plans.features, plans.layers)
     up = plan.end.state.foundation_cards / rules.deck_size
     plan.node, plan.step, plan.values[0], plan.values[1] = node, step, win, up + (1 - up) * more
     plans.count += 1

@@ -72,7 +72,7 @@ def _with_luck(
     """The network's two outputs for an example, each moved by the luck of the cards shown."""
     features, layers, state = plans.features, plans.layers, example.end.state
     describe(rules, features, example.end)
-    win, more = estimate(weights, features, layers, True)
+    win, more = estimate(weights, features, layers)
     win_luck = foreseen_luck(rules, weights, features, layers, state, example.shown, WIN)
     more_luck = foreseen_luck(rules, weights, features, layers, state, example.shown, CARDS)
     return win + win * (1 - win) * win_luck, more + more * (1 - more) * more_luck

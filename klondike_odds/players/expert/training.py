@@ -36,10 +36,11 @@ from klondike_odds.players.expert.weights import (
 )
 
 SCRATCH = "scratch"
-_FIRST_RATE, _LAST_RATE = 0.001, 0.00005
+_FIRST_RATE, _LAST_RATE = 0.004, 0.00005
 """The learning rate falls evenly from one to the other, over the minutes asked for."""
-_FIRST_RATE_FROM_SCRATCH = 0.004
-"""Trained weights would forget more at this rate than a short training gives back."""
+_SHORT_SECONDS, _LONG_SECONDS = 600, 9600
+"""Trained weights would forget more at that first rate than a short training gives back. So theirs
+grows with the root of the time, from a quarter of it to all."""
 _SAVE_SECONDS = 15
 _POLL_SECONDS = 0.1
 """On Windows, Ctrl-C does not end a wait for a thread."""
@@ -247,7 +248,8 @@ def _improved(
 def _rounds(weights: Weights, seconds: float, workers: int) -> Generator[Weights]:
     """The weights after each round, until they have had so many seconds."""
     done, played = 60 * weights.minutes, sum(weights.games.values())
-    first_rate = _FIRST_RATE_FROM_SCRATCH if weights.started_from == SCRATCH else _FIRST_RATE
+    share = min(max(seconds, _SHORT_SECONDS) / _LONG_SECONDS, 1) ** 0.5
+    first_rate = _FIRST_RATE * (1 if weights.started_from == SCRATCH else share)
     threads = ThreadPoolExecutor(workers + 1)
     try:
         learner = Learner(
