@@ -35,6 +35,13 @@ def _swap_halves(cards: int) -> int:
 
 
 @inline
+def in_other_suits(cards: int, change: int) -> int:
+    """The set of ``card ^ change``, for a change of suit."""
+    cards = _swap_neighbors(cards) if change & 1 else cards
+    return _swap_halves(cards) if change & 2 else cards
+
+
+@inline
 def _in_matching_suits(rules: RuleTables, cards: int) -> int:
     """The same ranks, in every suit that the building rule pairs with theirs."""
     suits, halves = rules.suits_built, _swap_halves(cards)

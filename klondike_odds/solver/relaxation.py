@@ -26,6 +26,7 @@ from klondike_odds.engine.tables import TO_COLUMNS, RuleTables
 
 
 class Relaxation(Record):
+    few_strays: int  # given by the caller: with fewer cards left to move, all may be taken to go up
     # Card sets.
     wild: int  # given by the caller
     placed: int  # may have come to the tableau from elsewhere
@@ -69,7 +70,7 @@ def _under(relaxed: Relaxation, piece: int) -> int:
 def _expose(relaxed: Relaxation, piece: int, is_exposed: bool) -> None:
     """Uncover or cover a piece, and with it those beneath that can carry it along."""
     _put(relaxed.exposed, piece, is_exposed)
-    while _holds(relaxed.carried, piece):
+    while _holds(relaxed.carried, piece) and not (is_exposed and _holds(relaxed.liftable, piece)):
         _put(relaxed.liftable, piece, is_exposed and relaxed.runs_split)
         piece = _under(relaxed, piece)
     _put(relaxed.liftable, piece, is_exposed)
@@ -109,12 +110,13 @@ def _make_all_moves(rules: RuleTables, board: Board, relaxed: Relaxation) -> Non
     has_moved = True
     while has_moved and not (relaxed.has_space and frees_everything):
         up, rising = _raise_foundations(rules, board, relaxed)
-        if relaxed.most_up == rules.deck_size:
-            return
-        hosts, coming = relaxed.placed | relaxed.wild, up if rules.worry_back else 0
+        hosts, coming, strays = relaxed.placed | relaxed.wild, up if rules.worry_back else 0, 0
         for copy in range(rules.decks):
+            strays += count(board.in_play[copy] & ~board.placed[copy] & ~relaxed.gone[copy])
             hosts |= relaxed.exposed[copy] & relaxed.in_columns[copy]
             coming |= relaxed.exposed[copy] & ~relaxed.in_columns[copy]
+        if strays < relaxed.few_strays or relaxed.most_up == rules.deck_size:
+            break
         taken = taken_by(rules, hosts) | (rules.space_takes if relaxed.has_space else 0)
         has_moved = coming & taken & ~relaxed.placed != 0
         relaxed.placed |= coming & taken

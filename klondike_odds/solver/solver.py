@@ -26,8 +26,8 @@ from klondike_odds.solver.verdict import (
     Verdicts,
 )
 
-_FAST_MAX_NODES, _GENERAL_MAX_NODES = 100_000_000, 3_000_000
-"""The default budgets."""
+_FAST_MAX_NODES, _GENERAL_MAX_NODES, _DECKS_MAX_NODES = 100_000_000, 10_000_000, 3_000_000
+"""The default budgets. With several decks a node costs more, and more nodes decide few deals."""
 _RELAXED_LEAST_MB, _RELAXED_SHARE = 10, 0.15
 """The looser game's table: this many MB, and this share of the rest."""
 _RELAXED_LEAST_NODES = 100_000
@@ -42,7 +42,8 @@ class Solver:
         self, rules: Rules, *, max_nodes: int | None = None, memory_mb: int = DEFAULT_MEMORY_MB
     ) -> None:
         if max_nodes is None:
-            max_nodes = _FAST_MAX_NODES if takes_rules(rules) else _GENERAL_MAX_NODES
+            general = _GENERAL_MAX_NODES if rules.decks == 1 else _DECKS_MAX_NODES
+            max_nodes = _FAST_MAX_NODES if takes_rules(rules) else general
         self.rules = rules
         self.max_nodes = whole_number("max_nodes", max_nodes, 1, _MOST_NODES)
         self._memory_mb = whole_number("memory_mb", memory_mb, LEAST_MEMORY_MB, _MOST_MEMORY_MB)

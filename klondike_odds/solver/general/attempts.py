@@ -25,6 +25,7 @@ from klondike_odds.solver.general.best_first import (
     begin,
 )
 from klondike_odds.solver.general.estimate import FEATURES, Weights
+from klondike_odds.solver.general.floating import Floating, forget_deal
 from klondike_odds.solver.general.guide import Guide, show_start
 from klondike_odds.solver.general.store import Store
 
@@ -41,13 +42,15 @@ class Family(NamedTuple):
     """The pairs of ``stage_per_turn`` and ``stage_per_stray`` that attempts take in turn."""
     counters: int = 1 << 14
     """For counting similar positions. A power of two; every attempt has to clear them."""
+    short_share: float = 0.25
+    """Of the memory. Where losses are seldom proved, one wide search finds the most wins."""
 
 
-_REDEALT_WASTE = Family("redealt-waste", 1000, (100, 100), ((2, 16), (4, 8), (0, 16), (2, 4)))
+_REDEALT_WASTE = Family("redealt-waste", 1000, (100, 1000), ((2, 16), (4, 8), (0, 16), (2, 4)))
 _ONE_PASS_WASTE = Family("one-pass-waste", 3000, (100, 600), ((8, 0), (3, 3), (4, 0), (16, 0)))
 _RESERVES = Family("reserves", 2000, (300, 1000), ((48, 4), (16, 0), (32, 8)))
 _COLUMNS = Family("columns", 2000, (300, 1500), ((48, 4),))
-_SEVERAL_DECKS = Family("several-decks", 100_000, (10, 10), ((16, 0),), counters=1 << 19)
+_SEVERAL_DECKS = Family("several-decks", 1_500_000, (10, 10), ((48, 4),), 1 << 19, short_share=0.85)
 _SEVERAL_DECKS_WASTE = Family(
     "several-decks-waste", 100_000, (10, 10), ((8, 0), (4, 8), (0, 16)), counters=1 << 19
 )
@@ -112,6 +115,7 @@ def search(
     long: Store,
     work: Workspace,
     guide: Guide | None,
+    floating: Floating | None,
     plan: Plan,
     stop: Ints,
 ) -> tuple[bool, bool]:
@@ -120,6 +124,7 @@ def search(
     Returns whether a search finished, and whether that was the long one.
     """
     show_start(guide, rules, work.start.board)
+    forget_deal(floating)
     work.nodes = attempt = 0
     # Knuth's "reluctant doubling" gives Luby's sequence: 1, 1, 2, 1, 1, 2, 4, ...
     rounds = length = 1
@@ -129,13 +134,13 @@ def search(
         short.progress.is_estimating = True
         _set_weights(plan, attempt, short.progress.weights)
         begin(short, work)
-        if advance(rules, short, work, guide, work.nodes + nodes, stop) == FINISHED:
+        if advance(rules, short, work, guide, floating, work.nodes + nodes, stop) == FINISHED:
             return True, False
         if long_ending != FULL and work.nodes < work.max_nodes:
             if not attempt:
                 begin(long, work)
             nodes = nodes * plan.proof_percents[int(work.nodes > _LATE)] // 100
-            long_ending = advance(rules, long, work, guide, work.nodes + nodes, stop)
+            long_ending = advance(rules, long, work, guide, floating, work.nodes + nodes, stop)
             if long_ending == FINISHED:
                 return True, True
             if long_ending == FULL and plan.only_proofs:

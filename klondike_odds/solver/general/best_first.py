@@ -8,14 +8,14 @@ import numpy as np
 
 from klondike_odds.engine.arrays import Ints
 from klondike_odds.engine.bits import highest
-from klondike_odds.engine.cards import has
 from klondike_odds.engine.jit import inline, kernel
-from klondike_odds.engine.legal import MOST_MOVES, column_takes
-from klondike_odds.engine.moves import CHOICE_BITS, FIRST_RESERVE, NO_MOVE, unpack
+from klondike_odds.engine.legal import MOST_MOVES
+from klondike_odds.engine.moves import DRAW, NO_MOVE
 from klondike_odds.engine.records import Array, Record, copy_record, field
 from klondike_odds.engine.shuffle import mix
 from klondike_odds.engine.tables import TO_WASTE, RuleTables
 from klondike_odds.solver.general.estimate import Scales, estimate, weigh_piles
+from klondike_odds.solver.general.floating import Floating, sinks
 from klondike_odds.solver.general.guide import Guide, ask
 from klondike_odds.solver.general.node import Node
 from klondike_odds.solver.general.steps import LONGEST_STEP, take_step, useful_steps
@@ -114,30 +114,27 @@ def begin(store: Store, work: Workspace) -> None:
 
 
 @inline
-def _can_be_undone(rules: RuleTables, node: Node) -> bool:
-    """Whether the step to a node looks like a move between columns that left its place free."""
-    card, source, target = unpack(node.step)
-    is_crossing = node.step >> CHOICE_BITS == 0 and max(source, target) < FIRST_RESERVE
-    return is_crossing and node.depth > 1 and has(column_takes(rules, node.board, source), card)
-
-
-@inline
 def _hopeful_steps(
-    rules: RuleTables, work: Workspace, guide: Guide | None, node: Node, stop: Ints
+    rules: RuleTables,
+    work: Workspace,
+    guide: Guide | None,
+    floating: Floating | None,
+    node: Node,
+    stop: Ints,
 ) -> int:
-    """List the useful steps, but none that the relaxation or the guide rules out."""
-    board, is_new = node.board, not _can_be_undone(rules, node)
-    may_deal = has_hope = not work.is_bounded
+    """List the useful steps, but none that a looser game rules out."""
+    board, must_win = node.board, work.beat + 1 == rules.deck_size
+    if must_win and sinks(floating, work.start.board, board, work.nodes, stop):
+        return 0
+    may_deal = not work.is_bounded
     if not may_deal and board.talon_size and rules.stock_goes != TO_WASTE:
-        may_deal = has_hope = foundation_bound(rules, board, work.relaxed, True) > work.beat
-    if is_new:
-        if not has_hope and foundation_bound(rules, board, work.relaxed, False) <= work.beat:
-            return 0
-        is_lost, nodes = ask(guide, rules, board, work.nodes, stop)
-        work.nodes = min(work.nodes + nodes, work.max_nodes)
-        if is_lost:
-            return 0
-    return useful_steps(rules, node, work.steps, may_deal, work.lets_cards_wait)
+        may_deal = foundation_bound(rules, board, work.relaxed, True) > work.beat
+    has_hope = may_deal or node.step == DRAW  # Before a deal, the same was asked.
+    if not has_hope and foundation_bound(rules, board, work.relaxed, False) <= work.beat:
+        return 0
+    is_lost, nodes = ask(guide, rules, board, work.nodes, stop)
+    work.nodes = min(work.nodes + nodes, work.max_nodes)
+    return 0 if is_lost else useful_steps(rules, node, work.steps, may_deal, work.lets_cards_wait)
 
 
 @inline
@@ -146,6 +143,7 @@ def _expand(
     store: Store,
     work: Workspace,
     guide: Guide | None,
+    floating: Floating | None,
     index: int,
     listed: int,
     stop: Ints,
@@ -155,7 +153,7 @@ def _expand(
     If one reaches the goal, it becomes the store's last node.
     """
     node = store.nodes[index]
-    steps = _hopeful_steps(rules, work, guide, node, stop)
+    steps = _hopeful_steps(rules, work, guide, floating, node, stop)
     for step in work.steps[:steps]:
         child = store.children[listed]
         copy_record(child, node)
@@ -201,7 +199,13 @@ def _enqueue_new_children(rules: RuleTables, store: Store, work: Workspace, list
 
 @kernel
 def advance(
-    rules: RuleTables, store: Store, work: Workspace, guide: Guide | None, limit: int, stop: Ints
+    rules: RuleTables,
+    store: Store,
+    work: Workspace,
+    guide: Guide | None,
+    floating: Floating | None,
+    limit: int,
+    stop: Ints,
 ) -> int:
     """Search on until ``work.nodes`` is past ``limit``.
 
@@ -219,7 +223,7 @@ def advance(
                 break
             index = _make_node(rules, store, work, parent, step)
             if work.beat < work.goal:
-                listed = _expand(rules, store, work, guide, index, listed, stop)
+                listed = _expand(rules, store, work, guide, floating, index, listed, stop)
             if work.beat >= work.goal:
                 return FINISHED
         if not listed:

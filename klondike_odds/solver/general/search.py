@@ -18,6 +18,7 @@ from klondike_odds.game.rules import Rules
 from klondike_odds.solver.fast.search import takes_position
 from klondike_odds.solver.general.attempts import Plan, family_of, new_plan, search
 from klondike_odds.solver.general.best_first import Workspace
+from klondike_odds.solver.general.floating import Floating, new_floating
 from klondike_odds.solver.general.guide import Guide, new_guide
 from klondike_odds.solver.general.steps import LONGEST_STEP, take_step
 from klondike_odds.solver.general.store import NONE, Store, new_store
@@ -34,10 +35,10 @@ SIDE_TABLE_MB = 64
 """For a search that runs beside the solver's, in the memory that is left to the interpreter."""
 _GUIDE_SHARE = 0.1
 """The share of the memory that is the guide's, where there is one."""
-_SHORT_SHARE = 0.25
-"""The share of the rest that is the short searches'."""
 _SHORT_TABLE_SHARE, _LONG_TABLE_SHARE = 0.2, 0.85
 """The transposition table's share of each store."""
+_FEW_STRAYS = 4
+"""A relaxation that has moved all but fewer cards than this hardly ever fails to win."""
 
 
 class Reach(NamedTuple):
@@ -56,6 +57,7 @@ def _search_all(
     long: Store,
     work: Workspace,
     guide: Guide | None,
+    floating: Floating | None,
     plan: Plan,
     deals: CardArray,
     reach: Reach,
@@ -70,7 +72,7 @@ def _search_all(
         if len(deals):
             lay_out(rules, work.start.board, deals[row])
         work.beat = beat
-        is_complete, by_long = search(rules, short, long, work, guide, plan, stop)
+        is_complete, by_long = search(rules, short, long, work, guide, floating, plan, stop)
         if stop[0]:
             return row, False
         reach.foundation_cards[row], reach.nodes[row] = work.beat, work.nodes
@@ -99,19 +101,22 @@ class GeneralSearch:
         table_mb: float,
         *,
         guided: bool = True,
+        floats: bool = True,
         bounded: bool = True,
         lets_cards_wait: bool = True,
     ) -> None:
         self._rules, self._tables = rules, tables_of(rules)
         self.plan = new_plan(rules)
         self._guide = new_guide(rules, max_nodes, table_mb * _GUIDE_SHARE) if guided else None
+        self.floating = new_floating(rules) if floats else None
         room = table_mb * 1e6 * (1 - _GUIDE_SHARE if self._guide else 1) - Workspace.dtype.itemsize
-        counters = family_of(rules).counters
+        room -= Floating.dtype.itemsize * (self.floating is not None)
+        family = family_of(rules)
         self._short = new_store(
-            self._tables, max_nodes, room * _SHORT_SHARE, _SHORT_TABLE_SHARE, counters
+            self._tables, max_nodes, room * family.short_share, _SHORT_TABLE_SHARE, family.counters
         )
         self._long = new_store(
-            self._tables, max_nodes, room * (1 - _SHORT_SHARE), _LONG_TABLE_SHARE
+            self._tables, max_nodes, room * (1 - family.short_share), _LONG_TABLE_SHARE
         )
         self._work = Workspace.new()
         self._work.max_nodes = max_nodes
@@ -152,9 +157,10 @@ class GeneralSearch:
         """The results, how many are finished, and the store that finished the last."""
         reach = Reach(np.zeros(rows, np.int64), np.zeros(rows, np.int64), np.zeros(rows, bool))
         self._work.beat, self._work.goal = beat, goal
+        self._work.relaxed.few_strays = _FEW_STRAYS * (beat + 1 == self._rules.deck_size)
         self.plan.only_proofs = beat < goal - 1
         deals = np.require(deals, np.int8, ["C", "W"])
-        memory = self._tables, self._short, self._long, self._work, guide
+        memory = self._tables, self._short, self._long, self._work, guide, self.floating
         finished, by_long = _search_all(*memory, self.plan, deals, reach, stop)
         return reach, finished, self._long if by_long else self._short
 
