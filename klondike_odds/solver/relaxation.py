@@ -68,7 +68,11 @@ def _under(relaxed: Relaxation, piece: int) -> int:
 
 @inline
 def _expose(relaxed: Relaxation, piece: int, is_exposed: bool) -> None:
-    """Uncover or cover a piece, and with it those beneath that can carry it along."""
+    """Uncover or cover a piece, and with it those beneath that can carry it along.
+
+    Beneath a liftable piece that is done already, unless ``_cover`` has cut it off. It then stays
+    exposed, so a card that is dealt onto its run leaves here too, and uncovers the rest.
+    """
     _put(relaxed.exposed, piece, is_exposed)
     while _holds(relaxed.carried, piece) and not (is_exposed and _holds(relaxed.liftable, piece)):
         _put(relaxed.liftable, piece, is_exposed and relaxed.runs_split)
