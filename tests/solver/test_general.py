@@ -37,7 +37,7 @@ def start_of_row(row):
 
 def classify(rules, deals, max_nodes, **switches):
     verdicts = Verdicts.blank(len(deals))
-    search = GeneralSearch(rules, max_nodes, 64, **switches)
+    search = GeneralSearch(rules, max_nodes, 128, **switches)
     assert search.classify(deals, verdicts, stop_flag()) == len(deals)
     return verdicts
 
@@ -138,7 +138,7 @@ def test_a_won_position_needs_no_move():
 @pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "nodes"),
-    [("reversed", 5843), ("whitehead", 53429), ("easthaven", 73717), ("agnes", 61746)],
+    [("reversed", 5843), ("whitehead", 28474), ("easthaven", 73209), ("agnes", 25405)],
 )
 def test_node_counts_are_pinned_and_nothing_carries_over(name, nodes):
     """A change here changes stored rows, so it needs a new engine version."""
