@@ -126,12 +126,8 @@ class _Translation(JITCodeLibrary):  # type: ignore[misc]
     """One kernel's code as it was translated, without that of its callees."""
 
     def _optimize_functions(self, module: Any) -> None:
-        """Tidy each function, as Numba does, but build no optimizer for a mere declaration."""
+        """Leave this to the whole program's optimizer, which does the same work faster."""
         module.data_layout = self._codegen._data_layout
-        for function in module.functions:
-            if not function.is_declaration:
-                passes, builder = self._codegen._function_pass_manager()
-                passes.run(function, builder)
 
     def finalize(self) -> None:
         self._finalized = True
