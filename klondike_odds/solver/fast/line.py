@@ -14,8 +14,8 @@ from klondike_odds.engine.play import play
 from klondike_odds.engine.records import Array
 from klondike_odds.engine.tables import RuleTables
 from klondike_odds.solver.fast.masks import BIT_OF, CARD_OF
-from klondike_odds.solver.fast.real import UP, Arrangement, Memory, RealFrame
-from klondike_odds.solver.fast.state import NOWHERE, card_of
+from klondike_odds.solver.fast.real import UP, Arrangement, Memory
+from klondike_odds.solver.fast.state import NOWHERE, Frame, card_of
 
 LINE_ROOM = 1 << 14
 """The length of the array for a line. Element 0 counts the moves that follow."""
@@ -61,7 +61,7 @@ def _misplaced(rules: RuleTables, board: Board, up: int) -> int:
 
 
 @inline
-def _next_arrangement(arrangements: Array[Arrangement], frame: RealFrame, arrangement: int) -> int:
+def _next_arrangement(arrangements: Array[Arrangement], frame: Frame, arrangement: int) -> int:
     """The one after ``arrangement`` on the way to the frame's own. The links point backward."""
     later: int = frame.arrangement
     while arrangements[later].reached_from != arrangement:

@@ -26,7 +26,7 @@ from klondike_odds.solver.fast.housing import relaxed_state, try_leaving
 from klondike_odds.solver.fast.masks import HEIGHTS_BITS, foundation_heights, foundation_tops
 from klondike_odds.solver.fast.moves import list_moves, take_best_move
 from klondike_odds.solver.fast.ordering import score_moves
-from klondike_odds.solver.fast.relaxed import RelaxedFrame, known, new_relaxed_stack, search_relaxed
+from klondike_odds.solver.fast.relaxed import known, new_relaxed_stack, search_relaxed
 from klondike_odds.solver.fast.state import (
     ALIVE,
     DEAD,
@@ -46,17 +46,6 @@ from klondike_odds.solver.fast.transpositions import recall, remember
 from klondike_odds.solver.table import new_table
 
 
-class RealFrame(Frame):
-    first_arrangement: int  # this node's, as indices into the shared list
-    arrangements_end: int
-    unexpanded: int
-    is_forced: bool
-    # The child in hand: a move, from one arrangement, to a foundation or to the tableau.
-    move: int
-    arrangement: int
-    target: int
-
-
 class Arrangement(Record):
     up: int
     reached_from: int
@@ -74,8 +63,8 @@ class Memory(NamedTuple):
     """The arrays that one thread's searches work in."""
 
     table: Ints
-    relaxed_stack: Array[RelaxedFrame]
-    stack: Array[RealFrame]
+    relaxed_stack: Array[Frame]
+    stack: Array[Frame]
     arrangements: Array[Arrangement]
     listed: Ints
     """For each set of foundation heights, a bit for each depth that has listed it."""
@@ -85,7 +74,7 @@ def new_memory(table_mb: float, max_nodes: int) -> Memory:
     return Memory(
         new_table(table_mb * 1e6, 2 * max_nodes),
         new_relaxed_stack(),
-        RealFrame.array(_DEPTH),
+        Frame.array(_DEPTH),
         Arrangement.array(_DEPTH * _EVERY_ARRANGEMENT),
         np.zeros(1 << HEIGHTS_BITS, np.int64),
     )
@@ -148,7 +137,7 @@ def _open(task: Task, memory: Memory, depth: int, state: State, up: int) -> bool
 
 
 @inline
-def _prefer_known_wins(task: Task, table: Ints, frame: RealFrame) -> None:
+def _prefer_known_wins(task: Task, table: Ints, frame: Frame) -> None:
     """Move the children that are known to be alive in the relaxations to the front."""
     rung = task.rungs - 1
     for index in range(frame.move_count):
@@ -158,7 +147,7 @@ def _prefer_known_wins(task: Task, table: Ints, frame: RealFrame) -> None:
 
 
 @inline
-def _targets(task: Task, frame: RealFrame, up: int) -> tuple[bool, bool]:
+def _targets(task: Task, frame: Frame, up: int) -> tuple[bool, bool]:
     """Whether the frame's card may go up, and whether it may be placed, in this arrangement."""
     state, card = load(frame), 1 << card_of(frame.move)
     if frame.is_forced:

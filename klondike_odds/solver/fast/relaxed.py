@@ -37,17 +37,9 @@ from klondike_odds.solver.fast.transpositions import (
 from klondike_odds.solver.table import prefetch
 
 
-class RelaxedFrame(Frame):
-    rung: int
-    rung_to_ask: int  # BORROWED once there is none
-    is_asking: bool
-    is_scored: bool
-    nodes_before: int
-
-
-def new_relaxed_stack() -> Array[RelaxedFrame]:
+def new_relaxed_stack() -> Array[Frame]:
     # Each frame lets a card leave or steps down a rung.
-    return RelaxedFrame.array(DISTINCT_CARDS + MOST_RUNGS + 1)
+    return Frame.array(DISTINCT_CARDS + MOST_RUNGS + 1)
 
 
 @inline
@@ -84,7 +76,7 @@ def _look_below(task: Task, table: Ints, state: State, rung: int) -> tuple[bool,
 
 
 @inline
-def _sift(task: Task, table: Ints, frame: RelaxedFrame) -> int:
+def _sift(task: Task, table: Ints, frame: Frame) -> int:
     """Drop the moves that are not allowed, or known to lose. Says ``ALIVE`` if one is known to win.
 
     All the children's slots are sent for before any is read, so their waits for memory overlap.
@@ -110,7 +102,7 @@ def _sift(task: Task, table: Ints, frame: RelaxedFrame) -> int:
 
 
 @inline
-def _advance(task: Task, frame: RelaxedFrame) -> tuple[bool, State, int]:
+def _advance(task: Task, frame: Frame) -> tuple[bool, State, int]:
     """Whether a frame has anything more to look into, and if so which state on which rung."""
     if not frame.move_count:
         return False, load(frame), frame.rung
@@ -127,7 +119,7 @@ def _advance(task: Task, frame: RelaxedFrame) -> tuple[bool, State, int]:
 
 @kernel
 def search_relaxed(
-    task: Task, table: Ints, stack: Array[RelaxedFrame], stop: Ints, state: State, rung: int
+    task: Task, table: Ints, stack: Array[Frame], stop: Ints, state: State, rung: int
 ) -> int:
     """Decide a state on a rung as ``DEAD`` or ``ALIVE``, or run into the node limit."""
     depth = -1

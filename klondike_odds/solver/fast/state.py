@@ -115,7 +115,10 @@ class State(NamedTuple):
 
 
 class Frame(Record):
-    """One level of a search's stack. It starts with a ``State``."""
+    """One level of a search's stack. It starts with a ``State``.
+
+    Both searches use the one type, so that the kernels they share are compiled once.
+    """
 
     left: int
     heads: int
@@ -126,6 +129,22 @@ class Frame(Record):
     blocked: int
     needs: int
     movable: int
+    # For a relaxation.
+    rung: int
+    rung_to_ask: int  # BORROWED once there is none
+    nodes_before: int
+    is_asking: bool
+    is_scored: bool
+    # For the real game.
+    is_forced: bool
+    first_arrangement: int  # this node's, as indices into the shared list
+    arrangements_end: int
+    unexpanded: int
+    # Its child in hand: a move, from one arrangement, to a foundation or to the tableau.
+    move: int
+    arrangement: int
+    target: int
+    # For both.
     move_count: int
     moves: Array[int] = field(MOST_MOVES)
 
