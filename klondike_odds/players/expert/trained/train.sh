@@ -29,15 +29,19 @@ train --out two-decks.npz --minutes 8 --start dealt.npz --seed 18 --rules double
 train --out agnes-sorel.npz --minutes 18 --start dealt.npz --seed 19 --rules agnes-sorel
 
 # The commands above trained a narrower network, and those below had about half of a core.
-# The next two began at four times today's learning rate.
+# The next two began at a learning rate of 0.004.
 train --out third/unlimited.npz --minutes 11 --start second/klondike.npz --seed 21 \
     --rules klondike:draw=1..4 --rules klondike:worry-back=false --rules klondike:passes=20 \
     --rules klondike:spaces=any --rules reversed
 train --out third/klondike.npz --minutes 15 --start third/unlimited.npz --seed 22 \
     --rules klondike --rules klondike:worry-back=false --rules klondike:passes=20
-train --out klondike.npz --minutes 16 --start third/klondike.npz --seed 23 \
+train --out third/draws.npz --minutes 16 --start third/klondike.npz --seed 23 \
     --rules klondike:draw=1..3 --rules klondike:worry-back=false --rules klondike:passes=20
 train --out few-passes.npz --minutes 9 --start one-pass.npz --seed 24 \
     --rules 'klondike:draw=1|2,passes=1..3' --rules 'one-pass:worry-back=false,groups=partial|whole'
+
+# These had a whole core.
+train --out klondike.npz --minutes 55 --start third/draws.npz --seed 31 \
+    --rules klondike:draw=1..3 --rules klondike:worry-back=false --rules klondike:passes=20
 train --out vegas.npz --minutes 11 --start second/vegas.npz --seed 25 \
     --rules 'klondike:passes=1|2|3|5' --rules 'vegas:worry-back=false,groups=partial|whole'
