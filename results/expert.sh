@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes the expert's results, from the repository's root: sh results/expert.sh [--workers N]
-# It takes about 12 CPU minutes. The runs are stored under runs/expert/, and resume.
+# It takes about 25 CPU minutes. The runs are stored under runs/expert/, and resume.
 set -e
 options="$*"
 play() {
@@ -11,7 +11,7 @@ play() {
 # At effort 0, weighing a game's luck costs more than playing the games that it would save.
 quick=expert:effort=0,adjusted=false
 
-play klondike --player expert --deals 600
+play klondike --player expert --deals 1500
 play one-pass/quick --rules one-pass --player $quick,objective=vegas --deals 210000
 play one-pass/weighed --rules one-pass --player expert:effort=0,objective=vegas --deals 600
 play vegas/quick --rules vegas --player $quick,objective=vegas --deals 3000
@@ -20,6 +20,6 @@ for groups in partial whole; do
     play one-pass/$groups --rules one-pass:$strict --deals 15000
     play vegas/$groups --rules vegas:$strict --deals 3000
 done
-play draw-one --rules draw-one --player $quick --deals 1500
-play vegas/weighed --rules vegas --player expert:effort=0,objective=vegas --deals 300
+play draw-one --rules draw-one --player expert --deals 800
+play vegas/default --rules vegas --player expert:objective=vegas --deals 600
 python results/expert.py

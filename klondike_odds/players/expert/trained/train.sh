@@ -12,7 +12,6 @@ train --out general.npz --minutes 13 --start scratch --seed 1 \
     --rules westcliff --rules easthaven --rules agnes
 train --out first/klondike.npz --minutes 18 --start general.npz --seed 2 \
     --rules klondike --rules klondike:worry-back=false --rules klondike:passes=20
-train --out first/vegas.npz --minutes 11 --start first/klondike.npz --seed 3 --rules vegas
 train --out first/one-pass.npz --minutes 6 --start general.npz --seed 4 --rules one-pass
 train --out first/any-spaces.npz --minutes 3 --start first/klondike.npz --seed 6 --rules klondike:spaces=any
 train --out first/dealt.npz --minutes 5 --start general.npz --seed 7 \
@@ -20,7 +19,6 @@ train --out first/dealt.npz --minutes 5 --start general.npz --seed 7 \
 
 train --out second/klondike.npz --minutes 32 --start first/klondike.npz --seed 12 \
     --rules klondike --rules klondike:worry-back=false --rules klondike:passes=20
-train --out second/vegas.npz --minutes 20 --start first/vegas.npz --seed 13 --rules vegas
 train --out one-pass.npz --minutes 4 --start first/one-pass.npz --seed 14 --rules one-pass
 train --out any-spaces.npz --minutes 4 --start second/klondike.npz --seed 16 --rules klondike:spaces=any
 train --out dealt.npz --minutes 6 --start first/dealt.npz --seed 17 \
@@ -43,5 +41,5 @@ train --out few-passes.npz --minutes 9 --start one-pass.npz --seed 24 \
 # These had a whole core.
 train --out klondike.npz --minutes 55 --start third/draws.npz --seed 31 \
     --rules klondike:draw=1..3 --rules klondike:worry-back=false --rules klondike:passes=20
-train --out vegas.npz --minutes 11 --start second/vegas.npz --seed 25 \
+train --out vegas.npz --minutes 40 --start klondike.npz --seed 33 \
     --rules 'klondike:passes=1|2|3|5' --rules 'vegas:worry-back=false,groups=partial|whole'
