@@ -43,14 +43,17 @@ class Family(NamedTuple):
     counters: int = 1 << 14
     """For counting similar positions. A power of two; every attempt has to clear them."""
     short_share: float = 0.25
-    """Of the memory. Where losses are seldom proved, one wide search finds the most wins."""
+    """Of the memory. A long first attempt needs most of it."""
 
 
 _REDEALT_WASTE = Family("redealt-waste", 1000, (100, 1000), ((2, 16), (4, 8), (0, 16), (2, 4)))
 _ONE_PASS_WASTE = Family("one-pass-waste", 3000, (100, 600), ((8, 0), (3, 3), (4, 0), (16, 0)))
 _RESERVES = Family("reserves", 2000, (300, 1000), ((48, 4), (16, 0), (32, 8)))
 _COLUMNS = Family("columns", 2000, (300, 1500), ((48, 4),))
-_SEVERAL_DECKS = Family("several-decks", 1_500_000, (10, 10), ((48, 4),), 1 << 19, short_share=0.85)
+_SEVERAL_DECKS = Family("several-decks", 100_000, (10, 10), ((16, 0),), counters=1 << 19)
+_SEVERAL_DECKS_KINGS = Family(
+    "several-decks-kings", 1_500_000, (10, 10), ((48, 4),), 1 << 19, short_share=0.85
+)
 _SEVERAL_DECKS_WASTE = Family(
     "several-decks-waste", 100_000, (10, 10), ((8, 0), (4, 8), (0, 16)), counters=1 << 19
 )
@@ -75,8 +78,10 @@ class Plan(Record):
 
 
 def family_of(rules: Rules) -> Family:
+    if rules.stock == "columns" and rules.decks == 1:
+        return _COLUMNS
     if rules.stock == "columns":
-        return _COLUMNS if rules.decks == 1 else _SEVERAL_DECKS
+        return _SEVERAL_DECKS_KINGS if rules.spaces == "kings" else _SEVERAL_DECKS
     if rules.decks > 1:
         return _SEVERAL_DECKS_WASTE
     if rules.groups == "single":
