@@ -38,7 +38,8 @@ _GUIDE_SHARE = 0.1
 _SHORT_TABLE_SHARE, _LONG_TABLE_SHARE = 0.2, 0.85
 """The transposition table's share of each store."""
 _FEW_STRAYS = 4
-"""A relaxation that has moved all but fewer cards than this hardly ever fails to win."""
+"""A relaxation that has moved all but fewer cards than this hardly ever fails to win, unless no
+space may be filled."""
 
 
 class Reach(NamedTuple):
@@ -157,7 +158,8 @@ class GeneralSearch:
         """The results, how many are finished, and the store that finished the last."""
         reach = Reach(np.zeros(rows, np.int64), np.zeros(rows, np.int64), np.zeros(rows, bool))
         self._work.beat, self._work.goal = beat, goal
-        self._work.relaxed.few_strays = _FEW_STRAYS * (beat + 1 == self._rules.deck_size)
+        may_stop_early = beat + 1 == self._rules.deck_size and self._rules.spaces != "none"
+        self._work.relaxed.few_strays = _FEW_STRAYS * may_stop_early
         self.plan.only_proofs = beat < goal - 1
         deals = np.require(deals, np.int8, ["C", "W"])
         memory = self._tables, self._short, self._long, self._work, guide, self.floating
