@@ -1,6 +1,7 @@
 """Writes the expert's tables and figures from the runs that expert.sh stored.
 
-It also puts the expert's row into players.csv, and draws players.png from that file.
+It also puts the expert's row into players.csv, draws players.png from that file, and plays the
+named games.
 """
 
 from pathlib import Path
@@ -11,10 +12,14 @@ import klondike_odds as ko
 from klondike_odds.estimates.tables import ladder_table, vegas_table
 from klondike_odds.figures.canvas import WIDE_INCHES
 from klondike_odds.figures.one_run import ladder
+from klondike_odds.game.catalogue import game_names
+from klondike_odds.game.rules import PRESETS
 from klondike_odds.game.scoring import CARD_UNITS, WIN_UNITS
+from klondike_odds.players.expert.luck import hides_cards
 
 RESULTS, RUNS = Path("results"), Path("runs/expert")
 DRAWN = ["random", "greedy", "casual", "expert", "the solver"]
+RIVALS = ["expert:effort=0,adjusted=false", "casual"]
 ENDS = ["rate", "low", "high"]
 
 
@@ -34,6 +39,19 @@ def variance_ratios(run: ko.Run) -> dict[str, float]:
         "wins_variance_ratio": won.var() / (won - win_luck / WIN_UNITS).var(),
         "dollars_variance_ratio": cards.var() / (cards - card_luck / CARD_UNITS).var(),
     }
+
+
+def named_games() -> list[pd.DataFrame]:
+    """Play each game of one or two decks that hides cards, and that no preset has the rules of."""
+    tables, played = [], set(PRESETS.values())
+    for name in game_names():
+        rules = ko.parse_rules(name)
+        if rules not in played and rules.decks < 3 and hides_cards(rules):
+            played.add(rules)
+            run = ko.simulate(name, deals=100, seed=2028, players=RIVALS, solver=False)
+            table = ladder_table(run.estimates).assign(rules=name)
+            tables.append(table[["rules", "player", "deals", "wins", *ENDS]])
+    return tables
 
 
 def write(name: str, tables: list[pd.DataFrame]) -> None:
@@ -66,4 +84,5 @@ if __name__ == "__main__":
     for game in ("vegas", "one-pass"):
         tables = [vegas_table(r.estimates).assign(rules=str(r.rules)) for r in runs_in(RUNS / game)]
         write(f"{game}-returns.csv", tables)
+    write("named-games.csv", named_games())
     add_to_players(ladder_table(ko.open_run(RUNS / "klondike").estimates))

@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes the expert's results, from the repository's root: sh results/expert.sh [--workers N]
-# It takes about 25 CPU minutes. The runs are stored under runs/expert/, and resume.
+# It takes about 50 CPU minutes. The runs are stored under runs/expert/, and resume.
 set -e
 options="$*"
 play() {
@@ -21,5 +21,5 @@ for groups in partial whole; do
     play vegas/$groups --rules vegas:$strict --deals 3000
 done
 play draw-one --rules draw-one --player expert --deals 800
-play vegas/default --rules vegas --player expert:objective=vegas --deals 600
+play vegas/default --rules vegas --player expert:objective=vegas --deals 3000
 python results/expert.py

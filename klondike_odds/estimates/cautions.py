@@ -1,5 +1,6 @@
 """Why a difference between two rule sets may not be what it seems to be."""
 
+import re
 import shlex
 from collections.abc import Sequence
 
@@ -10,6 +11,8 @@ from klondike_odds.store.entrants import Entrant
 from klondike_odds.store.experiment import Experiment
 
 _NEW_WEIGHTS = "FILE.npz"
+_GENERAL = re.compile(r"and \d{3,} other rule sets")
+"""In the method of a network that hundreds of rule sets share."""
 _TWO_WAYS = ("random", "greedy", "casual")
 _OTHER_WAY = (
     "random, greedy and casual change their method at unlimited passes: they then pick among all "
@@ -58,6 +61,14 @@ class Cautions:
             warnings.append(_OTHER_WAY)
         if any(entrant.is_trained is False for entrant, _ in entrants):
             warnings.append(self._untrained[ours.name])
+        elif len({entrant.fingerprint for entrant, _ in entrants}) > 1:
+            warnings += [
+                f"{name} played {rules.label} with a general network, which is weaker than one of "
+                f"its own. So its difference may be the player's and not the rules'. "
+                f"{_cure(entrant, [rules.label])}"
+                for entrant, rules in entrants
+                if _GENERAL.search(entrant.method)
+            ]
         return warnings
 
 

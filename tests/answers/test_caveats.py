@@ -257,3 +257,11 @@ def test_numpy_values_serve_as_arguments():
     assert run.summary() == ko.simulate(**whole).summary()
     assert ko.open_run("run", deals=np.int8(3)).deals == run.head(np.int64(3)).deals == 3
     assert run.deal(np.int32(1)) == ko.Deal.seeded(2, 1)
+
+
+@pytest.mark.parametrize(("first", "warnings"), [("klondike", 1), ("gold-rush", 0)])
+def test_a_difference_warns_of_the_general_network_on_one_side_alone(first, warnings):
+    games = ("--rules", first, "--rules", "small-harp", "--deals", 2, "--no-solver")
+    text = said("compare", *games, "--player", "expert:effort=0,adjusted=false", "--workers", 1)
+    assert text.count("played small-harp with a general network") == warnings
+    assert text.count("klondike-odds train --rules small-harp") == warnings

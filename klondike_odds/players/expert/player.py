@@ -25,9 +25,8 @@ _SAMPLES_AN_EFFORT = 2
 
 
 def is_weak_at(rules: Rules, weights: Weights) -> bool:
-    """With several decks dealt onto the columns, weights for other rules lose to sampling."""
-    is_stand_in = weights.is_shipped and rules not in weights.rules
-    return rules.decks > 1 and rules.stock == "columns" and is_stand_in
+    """With three decks dealt onto the columns, the shipped weights lose to sampling."""
+    return rules.decks > 2 and rules.stock == "columns" and weights.is_shipped
 
 
 class Expert(CompiledPlayer):
@@ -60,7 +59,7 @@ class Expert(CompiledPlayer):
 
     @property
     def is_trained(self) -> bool:
-        return self.rules in self._weights.rules
+        return self.rules in self._weights.rules and not self._is_sampling
 
     def _sit_down(self) -> PlayOut:
         objective, effort = self.options["objective"], self.options["effort"]

@@ -19,9 +19,11 @@ import klondike_odds as ko
 from klondike_odds.cli import cli
 from klondike_odds.engine.shuffle import seeded_deals
 from klondike_odds.formats.rules import expand_rules
+from klondike_odds.game.catalogue import game_names
 from klondike_odds.game.rules import KLONDIKE, PRESETS
 from klondike_odds.players.expert import training
 from klondike_odds.players.expert.learner import Learner, first_weights
+from klondike_odds.players.expert.luck import hides_cards
 from klondike_odds.players.expert.weights import (
     SHAPES,
     VERSION,
@@ -69,7 +71,23 @@ def test_the_grid_of_draws_and_passes_and_the_stricter_vegas_games_ship_weights(
     assert {make_player("expert", rules).is_trained for rules in expand_rules(sweep)} == {True}
 
 
-def test_several_decks_dealt_onto_the_columns_are_sampled_unless_weights_are_given(file):
+def test_every_named_game_of_one_or_two_decks_with_unseen_cards_ships_weights():
+    games = [each for each in map(ko.parse_rules, game_names()) if hides_cards(each)]
+    assert {make_player("expert", each).is_trained for each in games if each.decks < 3} == {True}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("game", ["gypsy", "steps", "boost"])
+def test_the_general_network_puts_up_more_cards_than_casual(game):
+    rules = ko.parse_rules(game)
+    expert, casual = (
+        make_player(name, rules).play_deals(seeded_deals(1, range(40), rules), 1, range(40))
+        for name in ("expert:effort=0,adjusted=false", "casual")
+    )
+    assert expert.foundation_cards.mean() > casual.foundation_cards.mean()
+
+
+def test_three_decks_dealt_onto_the_columns_are_sampled_unless_weights_are_given(file):
     rules = PRESETS["triple-easthaven"]
     player = make_player("expert", rules)
     assert (player.is_trained, player.method[:21]) == (False, "determinized sampling")

@@ -1,20 +1,20 @@
 #!/bin/sh
 # The commands that made the weights in this folder. Run it in an empty folder, and copy the files.
 # Training goes by the clock, so the weights will differ, and a faster machine makes better ones.
-# The shipped general.npz, and the first stage, had neither the sweeps' features nor as wide a search.
+# The first stage had neither the sweeps' features nor as wide a search.
 set -e
 train() { klondike-odds train --workers 1 "$@"; }
 
-train --out general.npz --minutes 13 --start scratch --seed 1 \
+train --out first/general.npz --minutes 13 --start scratch --seed 1 \
     --rules 'klondike:draw=1|3,passes=1|3|unlimited' --rules 'klondike:passes=2|5|20' \
     --rules 'klondike:draw=2|4' --rules klondike:worry-back=false \
     --rules 'klondike:spaces=any|none' --rules reversed --rules thumb-and-pouch \
     --rules westcliff --rules easthaven --rules agnes
-train --out first/klondike.npz --minutes 18 --start general.npz --seed 2 \
+train --out first/klondike.npz --minutes 18 --start first/general.npz --seed 2 \
     --rules klondike --rules klondike:worry-back=false --rules klondike:passes=20
-train --out first/one-pass.npz --minutes 6 --start general.npz --seed 4 --rules one-pass
+train --out first/one-pass.npz --minutes 6 --start first/general.npz --seed 4 --rules one-pass
 train --out first/any-spaces.npz --minutes 3 --start first/klondike.npz --seed 6 --rules klondike:spaces=any
-train --out first/dealt.npz --minutes 5 --start general.npz --seed 7 \
+train --out first/dealt.npz --minutes 5 --start first/general.npz --seed 7 \
     --rules easthaven --rules agnes --rules agnes-sorel --rules whitehead
 
 train --out second/klondike.npz --minutes 32 --start first/klondike.npz --seed 12 \
@@ -23,7 +23,6 @@ train --out one-pass.npz --minutes 4 --start first/one-pass.npz --seed 14 --rule
 train --out any-spaces.npz --minutes 4 --start second/klondike.npz --seed 16 --rules klondike:spaces=any
 train --out dealt.npz --minutes 6 --start first/dealt.npz --seed 17 \
     --rules easthaven --rules agnes --rules agnes-sorel --rules whitehead
-train --out two-decks.npz --minutes 8 --start dealt.npz --seed 18 --rules double-easthaven
 train --out agnes-sorel.npz --minutes 18 --start dealt.npz --seed 19 --rules agnes-sorel
 
 # The commands above trained a narrower network, and those below had about half of a core.
@@ -41,5 +40,14 @@ train --out few-passes.npz --minutes 9 --start one-pass.npz --seed 24 \
 # These had a whole core.
 train --out klondike.npz --minutes 55 --start third/draws.npz --seed 31 \
     --rules klondike:draw=1..3 --rules klondike:worry-back=false --rules klondike:passes=20
-train --out vegas.npz --minutes 40 --start klondike.npz --seed 33 \
-    --rules 'klondike:passes=1|2|3|5' --rules 'vegas:worry-back=false,groups=partial|whole'
+vegas() { train "$@" --rules 'klondike:passes=1|2|3|5' --rules 'vegas:worry-back=false,groups=partial|whole'; }
+vegas --out fourth/vegas.npz --minutes 40 --start klondike.npz --seed 33
+
+# These had from a half to three quarters of a core, but for the last, which had a whole one.
+# The shipped decks.npz began from general.npz as it stood after 26 minutes.
+vegas --out vegas.npz --minutes 130 --start fourth/vegas.npz --seed 34
+train --out general.npz --minutes 125 --start fourth/vegas.npz --seed 35 $(python "$(dirname "$0")/mixes.py")
+train --out decks.npz --minutes 60 --start general.npz --seed 36 \
+    --rules double-easthaven --rules triple-easthaven
+train --out presets.npz --minutes 25 --start general.npz --seed 37 --rules reversed \
+    --rules thumb-and-pouch --rules westcliff --rules klondike:draw=4 --rules klondike:spaces=none
