@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes the expert's results, from the repository's root: sh results/expert.sh [--workers N]
-# It takes about 50 CPU minutes. The runs are stored under runs/expert/, and resume.
+# It takes about 70 CPU minutes. The runs are stored under runs/expert/, and resume.
 set -e
 options="$*"
 play() {

@@ -77,7 +77,7 @@ def test_every_named_game_of_one_or_two_decks_with_unseen_cards_ships_weights():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("game", ["gypsy", "steps", "boost"])
+@pytest.mark.parametrize("game", ["gypsy", "lanes", "smokey"])
 def test_the_general_network_puts_up_more_cards_than_casual(game):
     rules = ko.parse_rules(game)
     expert, casual = (
