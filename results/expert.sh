@@ -1,6 +1,6 @@
 #!/bin/sh
 # Makes the expert's results, from the repository's root: sh results/expert.sh [--workers N]
-# It takes about 70 CPU minutes. The runs are stored under runs/expert/, and resume.
+# It takes about 90 CPU minutes. The runs are stored under runs/expert/, and resume.
 set -e
 options="$*"
 play() {
@@ -22,4 +22,5 @@ for groups in partial whole; do
 done
 play draw-one --rules draw-one --player expert --deals 800
 play vegas/default --rules vegas --player expert:objective=vegas --deals 3000
+play vegas/longer --rules vegas --player expert:effort=40,objective=vegas --deals 2000
 python results/expert.py
